@@ -1,0 +1,25 @@
+"""Cleanse tables with a readable rule file, and account for every row and changed cell."""
+
+from importlib import import_module
+from typing import Any
+
+from dqkit.errors import DqkitError
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "read": "dqkit.api.reading",
+}
+
+__all__ = ["DqkitError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dqkit' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

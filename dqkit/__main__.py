@@ -1,0 +1,5 @@
+"""`python -m dqkit` is the `dqkit` command."""
+
+from dqkit.cli import main
+
+raise SystemExit(main())

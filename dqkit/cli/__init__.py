@@ -1,0 +1,37 @@
+"""The `dqkit` command. Each subcommand is a module with `add_arguments` and `main`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from dqkit import __version__
+from dqkit.errors import DqkitError, GateError
+
+COMMANDS = {
+    "run": "Run a rule file on a table and write a run folder.",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one subcommand. The status is 0 when done, 1 for a failed gate, 2 for bad input."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = argparse.ArgumentParser(prog="dqkit", description="Cleanse tables with rule files.")
+    parser.add_argument("--version", action="version", version=f"dqkit {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        # Only the command that was asked for is imported, to keep start-up short.
+        if arguments and arguments[0] == name:
+            module = import_module(f"dqkit.cli.{name.replace('-', '_')}")
+            module.add_arguments(command)
+            command.set_defaults(main=module.main)
+    options = parser.parse_args(arguments)
+    try:
+        return int(options.main(options))
+    except (DqkitError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 1 if isinstance(error, GateError) else 2
+    except KeyboardInterrupt:
+        print("Interrupted. Earlier output is intact.", file=sys.stderr)
+        return 130

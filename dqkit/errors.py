@@ -1,0 +1,49 @@
+"""The errors that dqkit raises. Each message says where, what, and what to do next."""
+
+from collections.abc import Iterable
+
+
+class DqkitError(Exception):
+    """The base of every dqkit error."""
+
+
+class ReadError(DqkitError):
+    """A source cannot be read as a table."""
+
+
+class WriteError(DqkitError):
+    """A result cannot be written. The target is as it was."""
+
+
+class RulesError(DqkitError):
+    """A rule file, its parameters or the columns that it names are at fault."""
+
+    def __init__(self, *faults: str) -> None:
+        super().__init__(*faults)
+        self.faults = list(faults)
+
+    def __str__(self) -> str:
+        return "\n".join(self.faults)
+
+
+class StoppedError(DqkitError):
+    """A value failed a step that has `on_fail: stop`."""
+
+
+class GateError(DqkitError):
+    """A quality gate failed."""
+
+
+class LimitError(DqkitError):
+    """The input is past one of the limits in docs/limits.md."""
+
+
+def hint(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists some."""
+    from difflib import get_close_matches
+
+    by_lower = {choice.lower(): choice for choice in known}
+    if close := get_close_matches(name.lower(), by_lower, n=1):
+        return f'Did you mean "{by_lower[close[0]]}"?'
+    shown = ", ".join(f'"{choice}"' for choice in list(by_lower.values())[:12])
+    return f"Choose from {shown}{', …' if len(by_lower) > 12 else '.'}" if shown else ""

@@ -1,0 +1,76 @@
+"""What every layer needs to handle Polars frames whose column names come from users."""
+
+from collections.abc import Collection, Iterable
+
+import polars as pl
+
+from dqkit.errors import DqkitError, hint
+
+# dqkit's own columns start with a control character that readers keep out of users' names.
+PRIVATE = "\x1f"
+ROW = PRIVATE + "row"  # Int64: the record's number in the input, from 1
+EXTRA = PRIVATE + "extra"  # List(String): a record's surplus values, else null
+FAULT = PRIVATE + "fault"  # String: why a record is malformed, else null
+
+
+def col(name: str) -> pl.Expr:
+    """The column with exactly this name: `pl.col` takes `*` and `^a$` for patterns."""
+    if name == "*" or (name.startswith("^") and name.endswith("$")):
+        return pl.selectors.by_name(name).as_expr()
+    return pl.col(name)
+
+
+def data_columns(names: Iterable[str]) -> list[str]:
+    """The names that are the user's, without dqkit's own."""
+    return [name for name in names if not name.startswith(PRIVATE)]
+
+
+def find_column(name: str, columns: Collection[str]) -> str:
+    """The column that `name` means, despite case and stray spaces."""
+    if name in columns:
+        return name
+    found = [column for column in columns if _loose(column) == _loose(name)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = " or ".join(f'"{column}"' for column in found)
+        raise DqkitError(f'"{name}" could mean {choices}. Write the name exactly.')
+    raise DqkitError(f'there is no column "{name}". {hint(name, columns)}'.strip())
+
+
+def _loose(name: str) -> str:
+    return " ".join(name.replace("\u200b", "").replace("\ufeff", "").split()).casefold()
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """`name`, or else the first of `name_2`, `name_3`, … that is not taken."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    """Any column as the text that a person would see, with missing values kept missing."""
+    dtype = values.dtype
+    if dtype == pl.String:
+        return values
+    if isinstance(dtype, pl.Datetime | pl.Time):
+        day = "" if dtype == pl.Time else "%Y-%m-%d "
+        zone = "%:z" if getattr(dtype, "time_zone", None) else ""
+        return values.dt.to_string(f"{day}%H:%M:%S%.f{zone}")
+    if dtype == pl.Duration:
+        return values.dt.to_string("iso")
+    if dtype == pl.Binary:
+        return values.bin.encode("hex")
+    if dtype.is_nested() or dtype == pl.Object:
+        texts = [None if value is None else _json(value) for value in values.to_list()]
+        return pl.Series(values.name, texts, dtype=pl.String)
+    return values.cast(pl.String)
+
+
+def _json(value: object) -> str:
+    import json
+
+    return json.dumps(value, ensure_ascii=False, default=str)

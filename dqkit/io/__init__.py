@@ -1,0 +1,1 @@
+"""Files, frames and databases, to and from Polars."""

@@ -1,0 +1,55 @@
+"""The one shape that every file, frame and database takes on the way in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from dqkit.frames import ROW
+
+
+@dataclass
+class Part:
+    """One file or table of a source, and what was assumed in reading it."""
+
+    name: str
+    rows: int = 0
+    assumed: dict[str, Any] = field(default_factory=dict)
+
+
+class Source(ABC):
+    """A table that can be read in batches, any number of times."""
+
+    name: str
+    """What reports call it. Never holds a password."""
+
+    schema: pl.Schema
+    """The user's columns, known before any batch is read."""
+
+    parts: list[Part]
+    """In reading order. Their counts are complete once `batches` is exhausted."""
+
+    paths: tuple[Path, ...] = ()
+    """The local files that it reads, which a run must not overwrite."""
+
+    @abstractmethod
+    def batches(self) -> Iterator[pl.DataFrame]:
+        """Yield the records in order, as the columns of `schema` and then `frames.ROW`.
+
+        A batch with malformed records also has `frames.EXTRA` and `frames.FAULT`.
+        """
+
+    def progress(self) -> float | None:
+        """The share of the source that the current pass has read, where that is known."""
+        return None
+
+    def empty(self) -> pl.DataFrame:
+        """A batch of no rows."""
+        return pl.DataFrame(schema={**self.schema, ROW: pl.Int64})
+
+    def collect(self) -> pl.DataFrame:
+        """All the batches as one frame."""
+        return pl.concat([self.empty(), *self.batches()], how="diagonal")
