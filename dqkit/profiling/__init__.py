@@ -1,0 +1,1 @@
+"""Functions over columns: masks, figures and findings."""

@@ -1,0 +1,23 @@
+import polars as pl
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dqkit.profiling.masks import mask, mask_regex
+
+
+def test_letters_of_any_script_and_only_ascii_digits_are_masked():
+    values = pl.Series(["MD-2017", "Müller  東京", "٣ 3", "", None])
+    assert mask(values).to_list() == ["AA-9999", "AAAAAA  AA", "٣ 9", "", None]
+    assert mask(values, collapse=True).to_list() == ["A-9", "A  A", "٣ 9", "", None]
+
+
+def test_typed_columns_are_masked_as_text():
+    assert mask(pl.Series([-1.5, None])).to_list() == ["-9.9", None]
+
+
+@given(st.lists(st.text("aZé東09٣ .*[\\-#\n", max_size=4), min_size=1), st.booleans())
+def test_a_masks_regex_matches_exactly_the_values_with_that_mask(values, collapse):
+    values = pl.Series(values)
+    masks = mask(values, collapse)
+    matched = values.str.contains(rf"\A{mask_regex(masks[0], collapse)}\z")
+    assert matched.to_list() == (masks == masks[0]).to_list()
