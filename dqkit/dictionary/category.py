@@ -1,0 +1,120 @@
+"""A category: a kind of value, defined by a list, keywords, a regex or an interval."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+ANY = "any"  # the language of a spelling that belongs to none in particular
+
+ENTRY_SCHEMA = pl.Schema(
+    {
+        "id": pl.String(),  # the thing that is meant
+        "language": pl.String(),  # a language, ANY, or a system of codes such as "code"
+        "text": pl.String(),
+        "preferred": pl.Boolean(),  # false for a synonym
+        "parent": pl.String(),  # a spelling of what it implies in the category it determines
+        "weight": pl.Int64(),  # which of two things with one name is the likelier
+    }
+)
+
+
+def fold(text: pl.Expr) -> pl.Expr:
+    """Text without case, accents or inner punctuation. `O-` keeps its sign."""
+    bare = text.str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.to_lowercase()
+    return bare.str.replace_all(r"[\s.'’,_-]+(\w)", " $1").str.strip_chars(" .\t")
+
+
+def entry_table(rows: Iterable[tuple[Any, ...]]) -> pl.DataFrame:
+    """Rows of `ENTRY_SCHEMA`, with a folded `key`, sorted for binary search."""
+    table = pl.DataFrame(list(rows), schema=ENTRY_SCHEMA, orient="row")
+    keyed = table.with_columns(key=fold(pl.col("text"))).unique(maintain_order=True)
+    return keyed.sort(
+        "key", "preferred", "weight", descending=[False, True, True], maintain_order=True
+    )
+
+
+@dataclass(frozen=True)
+class Category:
+    name: str
+    load: Callable[[], pl.DataFrame] | None = None
+    """Gives the list of valid spellings, as `entry_table` makes it."""
+    keywords: tuple[str, ...] = ()
+    regex: str | None = None
+    interval: tuple[float, float] | None = None
+    determines: str | None = None
+    complete: bool = True
+    """Whether a value that is not listed is wrong, and not merely unknown."""
+    personal: bool = False
+
+    @cached_property
+    def entries(self) -> pl.DataFrame:
+        return self.load().rechunk() if self.load else entry_table([])
+
+    def accepts(self, values: pl.Series, keys: pl.Series | None = None) -> pl.Series:
+        """Whether each text meets every part of the definition. `keys` are the texts folded."""
+        tests = [values.is_not_null()]
+        if self.regex:
+            tests.append(values.str.contains(f"^(?:{self.regex})$"))
+        if self.interval:
+            tests.append(values.cast(pl.Float64, strict=False).is_between(*self.interval))
+        if self.load or self.keywords:
+            keys = folded(values) if keys is None else keys
+            if self.keywords:
+                words = folded(pl.Series(self.keywords)).str.escape_regex()
+                tests.append(keys.str.contains(rf"\b(?:{'|'.join(words)})\b"))
+            if self.load:
+                tests.append(self._lists(keys))
+        result = tests[0]
+        for test in tests[1:]:
+            result = result & test
+        return result.fill_null(False)
+
+    def _lists(self, keys: pl.Series) -> pl.Series:
+        known = self.entries["key"]
+        places = known.search_sorted(keys.fill_null(""), "left").clip(0, len(known) - 1)
+        return known.gather(places) == keys
+
+    def meanings(self, values: pl.Series) -> pl.DataFrame:
+        """Each distinct `value` beside every entry that it may mean, the likeliest first."""
+        distinct = values.drop_nulls().unique(maintain_order=True).rename("value")
+        keys, known = folded(distinct), self.entries["key"]
+        first, last = known.search_sorted(keys, "left"), known.search_sorted(keys, "right")
+        spans = pl.DataFrame({"value": distinct, "first": first, "last": last})
+        found = spans.filter(pl.col("first") < pl.col("last"))
+        found = found.select("value", at=pl.int_ranges("first", "last")).explode("at")
+        return self.entries[found["at"]].with_columns(found["value"])
+
+    def nearest(self, key: str) -> str | None:
+        """The one listed key that a folded text seems to be a misspelling of."""
+        import jellyfish
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA, JaroWinkler
+
+        if not 4 <= len(key) <= 60:
+            return None
+        close = process.extract(key, self._spellings, scorer=OSA.distance, score_cutoff=2, limit=20)
+        one_slip = [known for known, distance, _ in close if distance <= 1]
+        alike = one_slip or [
+            known
+            for known, _, _ in close
+            if jellyfish.metaphone(known) == jellyfish.metaphone(key)
+            or (
+                jellyfish.soundex(known) == jellyfish.soundex(key)
+                and JaroWinkler.similarity(known, key) >= 0.93
+            )
+        ]
+        if len(alike) > 1 and self.meanings(pl.Series(alike))["id"].n_unique() > 1:
+            return None
+        return alike[0] if alike else None
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        named = self.entries.filter("preferred", pl.col("key").str.len_chars() >= 4)
+        return named["key"].unique(maintain_order=True).to_list()
+
+
+def folded(values: pl.Series) -> pl.Series:
+    return values.to_frame("text").select(fold(pl.col("text"))).to_series()
