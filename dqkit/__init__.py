@@ -10,6 +10,8 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
     "read": "dqkit.api.reading",
+    "clusters": "dqkit.api.clustering",
+    "similar_pairs": "dqkit.api.clustering",
 }
 
 __all__ = ["DqkitError", *_HOMES]

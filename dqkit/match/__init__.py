@@ -1,0 +1,1 @@
+"""Finding values and records that mean the same thing."""

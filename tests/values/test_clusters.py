@@ -1,0 +1,109 @@
+import json
+from collections import defaultdict
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
+
+import dqkit
+from dqkit.match.values import METHODS, find_clusters
+
+
+def merges(values, method="fingerprint"):
+    found = dqkit.clusters(values, method)
+    return {old: new for old, new in zip(found.value, found.suggested, strict=True) if old != new}
+
+
+@pytest.mark.parametrize(
+    ("method", "main", "variant"),
+    [
+        ("fingerprint", "Café Zoë", " CAFE  ZOE;"),
+        ("fingerprint", "Tom Varga", "Varga, Tom"),
+        ("fingerprint", "Łódź", "lodz"),
+        ("ngram", "Waldorf Astoria", "Waldorf-Astoria"),
+        ("phonetic", "Philadelphia", "Filadelphia"),
+        ("levenshtein", "Amphispiza bilineata", "Amphispiza bilineatus"),
+        ("jaro-winkler", "Chirodzo", "Chirdozo"),
+        ("tokens", "Hotel Grand Union", "Grand Union Hotel"),
+    ],
+)
+def test_merges_a_rare_spelling(method, main, variant):
+    assert merges([main] * 5 + [variant, "Something else", None], method) == {variant: main}
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("main", "other"),
+    [
+        ("Room 101", "Room 102"),
+        ("C++", "C#"),
+        ("Senior C++ developer", "Senior C developer"),
+        ("12.50 each", "1250 each"),
+        ("-1500", "1500"),
+        ("$1000", "€1000"),
+        ("US", "us"),
+        ("Iran", "Iraq"),
+        ("Austria", "Australia"),
+        ("female", "male"),
+        ("Growth Fund II", "Growth Fund III"),
+        ("Class A shares", "Class B shares"),
+        ("...", "???"),
+        ("上海市北京路", "伤害是背景录"),
+    ],
+)
+def test_never_suggests_a_different_thing(method, main, other):
+    assert merges([main] * 50 + [other], method) == {}
+
+
+def test_each_number_keeps_its_own_spellings():
+    values = ["Room 101"] * 9 + ["Room 102"] * 3 + ["room 102", "ROOM 101"]
+    assert merges(values, "levenshtein") == {"room 102": "Room 102", "ROOM 101": "Room 101"}
+
+
+def test_a_padded_value_does_not_lead():
+    assert merges([" Ruaca "] * 3 + ["Ruaca"]) == {" Ruaca ": "Ruaca"}
+
+
+@given(st.lists(st.text("abc", min_size=1, max_size=6), max_size=60), st.randoms())
+def test_clusters_do_not_chain_and_ignore_order(values, chance):
+    found = find_clusters(pl.Series(values, dtype=pl.String), "levenshtein", distance=1)
+    assert all(Levenshtein.distance(*pair) <= 1 for pair in found["value", "main"].rows())
+    assert found["value"].is_unique().all()
+    chance.shuffle(values)
+    assert found.equals(
+        find_clusters(pl.Series(values, dtype=pl.String), "levenshtein", distance=1)
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("values", [[], [None], ["", " "], ["one"]])
+def test_nothing_to_cluster(method, values):
+    found = dqkit.clusters(values, method)
+    assert (len(found), list(found)) == (0, ["cluster", "value", "count", "suggested"])
+
+
+def test_refusals_are_not_asked_again_and_earlier_targets_lead():
+    values = pl.Series(["Marten"] * 9 + ["Martin", "martin.", "Marden"])
+    found = find_clusters(values, "levenshtein", apart=[["Marten", "Martin"]], preferred=["Martin"])
+    mains = dict(found["value", "main"].rows())
+    assert mains["martin."] == "Martin"
+    assert mains["Marten"] == "Marten"
+
+
+def test_groups_what_openrefine_groups(shared):
+    groups = defaultdict(list)
+    for line in (shared / "openrefine/keyers.jsonl").read_text().splitlines():
+        case = json.loads(line)
+        groups[case["fingerprint"]].append(case["value"])
+    found = dqkit.clusters([value for group in groups.values() for value in group])
+    cluster = dict(zip(found.value, found.cluster, strict=True))
+    for key, group in groups.items():
+        if key and len(group) > 1:
+            assert len({cluster[value] for value in group}) == 1, group
+
+
+def test_unknown_method():
+    with pytest.raises(dqkit.DqkitError, match='Did you mean "levenshtein"'):
+        dqkit.clusters(["a"], "levenstein")
