@@ -4,6 +4,9 @@ import polars as pl
 
 from dqkit.frames import as_text
 
+LONGEST_MASKED = 40
+"""Profiles take a longer value for prose, which has no pattern worth counting."""
+
 _CLASSES = {"A": r"\p{L}", "9": "[0-9]"}
 
 

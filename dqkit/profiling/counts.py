@@ -1,0 +1,222 @@
+"""How often each value of one column occurs, in bounded memory.
+
+Every value is counted until the column has more distinct values than its capacity. From then on
+the table is a weighted sample in two strata: values of the column's usual patterns, and the rest.
+So a few strays among millions are still all found. The extremes are always kept.
+"""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from dqkit.frames import as_text
+from dqkit.profiling.distinct import Distinct
+from dqkit.profiling.masks import LONGEST_MASKED, mask, mask_regex
+
+LONGEST_KEPT = 2000
+_PLAIN_LENGTH = 200  # longer values take up more than one place of the capacity
+_SAMPLE = 4000  # rows drawn from one batch, and rows from which usual patterns are learnt
+
+# `count` is the number of rows that an entry stands for; `seen` is how many were really met.
+SCHEMA = pl.Schema(
+    {
+        "hash": pl.UInt64(),
+        "value": pl.String(),
+        "length": pl.UInt32(),
+        "count": pl.Float64(),
+        "seen": pl.Int64(),
+    }
+)
+_VALUE, _COUNT, _LENGTH = pl.col("value"), pl.col("count"), pl.col("length")
+
+
+def as_number(text: pl.Expr) -> pl.Expr:
+    """Text as a float where it is a plain number, for statistics only."""
+    number = text.str.strip_chars().cast(pl.Float64, strict=False)
+    return pl.when(number.abs() < 1e150).then(number)
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Count, mean and summed squared deviations, which add up without loss of precision."""
+
+    count: float = 0
+    mean: float = 0
+    squares: float = 0
+
+    @classmethod
+    def of(cls, numbers: pl.Series, counts: pl.Series | None = None) -> "Moments":
+        if counts is None:
+            numbers = numbers.drop_nulls()
+            count, total = float(len(numbers)), numbers.sum()
+        else:
+            count, total = (
+                float(counts.filter(numbers.is_not_null()).sum()),
+                (numbers * counts).sum(),
+            )
+        if not count:
+            return cls()
+        mean = float(total) / count
+        deviations = numbers - mean
+        squares = deviations * deviations
+        return cls(count, mean, float((squares if counts is None else squares * counts).sum()))
+
+    def __add__(self, other: "Moments") -> "Moments":
+        if not other.count:
+            return self
+        count, gap = self.count + other.count, other.mean - self.mean
+        between = gap * gap * self.count / count * other.count
+        mean = self.mean + gap * other.count / count
+        return Moments(count, mean, self.squares + other.squares + between)
+
+
+class ValueCounts:
+    def __init__(self, capacity: int, distinct_capacity: int) -> None:
+        self.table = pl.DataFrame(schema=SCHEMA)
+        self.present = 0
+        self.sampled = False
+        self.moments: Moments | None = None
+        """Of all the numbers in a sampled column, unless it did not start out as numbers."""
+        self.distinct = Distinct(distinct_capacity)
+        """Fed only once the column is sampled."""
+        self._capacity = capacity
+        self._usual: str | None = None
+
+    def add(self, values: pl.Series, hashes: pl.Series) -> None:
+        if values.has_nulls():
+            values, hashes = values.drop_nulls(), hashes.filter(values.is_not_null())
+        if values.is_empty():
+            return
+        self.present += len(values)
+        if not self.sampled:
+            counts = _count(hashes)
+            if counts.height <= self._capacity:
+                self._absorb(self._entries(values, counts))
+                return
+            self._start_sampling(as_text(values.sample(min(_SAMPLE, len(values)), seed=0)))
+        self._add_sample(values, hashes)
+
+    def merge(self, other: "ValueCounts") -> None:
+        self.present += other.present
+        if other.sampled and not self.sampled:
+            self._start_sampling(other.table["value"])
+        if other.sampled:
+            self.distinct.merge(other.distinct)
+            both = self.moments and other.moments
+            self.moments = self.moments + both if self.moments and both else None
+        elif self.sampled:
+            self._take_totals(other.table)
+        self._absorb(other.table)
+
+    def _entries(self, values: pl.Series, counts: pl.DataFrame) -> pl.DataFrame:
+        """Table rows for these counts. Text is fetched only for values that are new."""
+        known = counts["hash"].is_in(self.table["hash"].implode())
+        text = as_text(values.gather(counts["at"].set(known, None)))
+        return counts.with_columns(value=text, length=text.str.len_chars()).select(
+            "hash", _own_copy(), "length", "count", "seen"
+        )
+
+    def _absorb(self, entries: pl.DataFrame) -> None:
+        if self.table.height or self.sampled:
+            entries = (
+                pl.concat([self.table, entries])
+                .group_by("hash", maintain_order=True)
+                .agg(pl.col("value", "length").first(), pl.col("count", "seen").sum())
+            )
+        self.table = entries
+        places = max(entries.height, entries["value"].str.len_bytes().sum() / _PLAIN_LENGTH)
+        if places > self._capacity:
+            if not self.sampled:
+                self._start_sampling(entries["value"])
+            self._thin(int(self._capacity * entries.height / places / 3) + 1)
+
+    def _start_sampling(self, examples: pl.Series) -> None:
+        examples = examples.gather_every(len(examples) // _SAMPLE + 1)
+        self.sampled = True
+        self._usual = _usual_regex(examples)
+        if _numbers(examples).null_count() < len(examples) / 2:
+            self.moments = Moments()
+        self._take_totals(self.table)
+
+    def _take_totals(self, exact: pl.DataFrame) -> None:
+        self.distinct.add(exact["hash"])
+        if self.moments:
+            self.moments += Moments.of(_numbers(exact["value"]), exact["count"])
+
+    def _add_sample(self, values: pl.Series, hashes: pl.Series) -> None:
+        self.distinct.add(hashes)
+        orders = [values.str.len_chars()] if values.dtype == pl.String else [values]
+        if self.moments:
+            orders.append(_numbers(values))
+            self.moments += Moments.of(orders[-1])
+        extremes = [at for order in orders for at in (order.arg_min(), order.arg_max())]
+        rows = pl.int_range(len(values), dtype=pl.UInt32, eager=True)
+        strata = [rows]
+        if self._usual and values.dtype == pl.String:
+            usual = values.str.contains(self._usual)
+            strata = [rows.filter(usual), rows.filter(~usual)]
+        drawn = [(pl.Series(extremes, dtype=pl.UInt32).drop_nulls(), 0.0)]
+        for stratum in filter(len, strata):
+            size = min(len(stratum), max(_SAMPLE, self._capacity // 5))
+            drawn.append((stratum.sample(size, seed=self.present), len(stratum) / size))
+        counts = pl.concat(
+            pl.DataFrame({"hash": hashes.gather(at), "at": at}).with_columns(
+                count=weight, seen=pl.lit(weight > 0, pl.Int64)
+            )
+            for at, weight in drawn
+        )
+        self._absorb(self._entries(values, counts))
+
+    def _thin(self, size: int) -> None:
+        """Keep about `size` entries a stratum, each with a chance in proportion to its count."""
+        usual = _VALUE.str.contains(self._usual) if self._usual else _LENGTH >= 0
+        floor = pl.when(pl.len() > size).then(_COUNT.sum() / size).otherwise(0).over("usual")
+        drawn = pl.col("hash").hash(self.present) / 2.0**64 * floor < _COUNT
+        orders = [_LENGTH, _VALUE, *([as_number(_VALUE)] if self.moments else [])]
+        extreme = pl.any_horizontal(
+            pl.int_range(pl.len()) == at
+            for each in orders
+            for at in (each.arg_min(), each.arg_max())
+        )
+        self.table = (
+            self.table.with_columns(usual=usual)
+            .with_columns(count=pl.when(drawn).then(pl.max_horizontal(_COUNT, floor)).otherwise(0))
+            .filter((_COUNT > 0) | extreme)
+            .select("hash", _own_copy(), "length", "count", "seen")
+        )
+
+
+def _count(hashes: pl.Series) -> pl.DataFrame:
+    return (
+        hashes.to_frame("hash")
+        .with_row_index("at")
+        .group_by("hash", maintain_order=True)
+        .agg(pl.col("at").first(), seen=pl.len().cast(pl.Int64))
+        .with_columns(count=pl.col("seen").cast(pl.Float64))
+    )
+
+
+def _own_copy() -> pl.Expr:
+    """The value, cut to size, in a buffer of its own: a mere view would keep its batch alive."""
+    cut = pl.when(_LENGTH > LONGEST_KEPT).then(pl.lit("…")).otherwise(pl.lit(""))
+    return pl.concat_str(_VALUE.str.head(LONGEST_KEPT), cut)
+
+
+def _numbers(values: pl.Series) -> pl.Series:
+    if values.dtype.is_integer():
+        return values.cast(pl.Float64)
+    if values.dtype.is_float():
+        numbers = values.cast(pl.Float64)
+        return numbers.set(~(numbers.abs() < 1e150), None)
+    return as_text(values).to_frame("value").select(as_number(_VALUE)).to_series()
+
+
+def _usual_regex(examples: pl.Series) -> str | None:
+    """A regex for the few patterns that nearly all the examples have, if there are such."""
+    short = examples.filter(examples.str.len_chars() <= LONGEST_MASKED)
+    for collapse in (False, True):
+        masks = mask(short, collapse).alias("mask").value_counts()
+        common = masks.filter(len(examples) / 50 <= _COUNT).sort("mask")
+        if common["count"].sum() >= 0.9 * len(examples):
+            return "^(?:" + "|".join(mask_regex(each, collapse) for each in common["mask"]) + ")$"
+    return None

@@ -1,0 +1,123 @@
+"""Say in plain words what a profile shows, and which step would fix it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dqkit.profiling.model import ColumnProfile, Finding
+
+_KEY_ROWS = 10
+_TYPES = {
+    "integer": "whole numbers",
+    "decimal": "numbers",
+    "code": "digits",
+    "date": "dates",
+    "datetime": "dates with times",
+    "boolean": "yes or no",
+}
+
+
+@dataclass
+class Evidence:
+    """One fault of one column, and what is usual in that column."""
+
+    kind: str
+    count: int
+    examples: list[str]
+    values: list[str]
+    usual: list[str | None]
+    units: list[str]
+    formats: list[str]
+    masks: list[str | None]
+    low: float | None
+    high: float | None
+
+
+def duplicate_rows(count: int, estimated: bool) -> list[Finding]:
+    if not count:
+        return []
+    text = f"{_counted(count, estimated, 'row repeats', 'rows repeat')} an earlier row exactly."
+    return [
+        Finding(kind="duplicate_rows", column=None, text=text, count=count, estimated=estimated)
+    ]
+
+
+def findings_of(column: ColumnProfile, faults: list[Evidence]) -> list[Finding]:
+    estimated = "invalid" in column.estimated
+    found = [
+        Finding(
+            kind=fault.kind,
+            column=column.name,
+            text=_wording(fault, column, estimated),
+            count=fault.count,
+            estimated=estimated,
+            examples=_examples(fault),
+            fix=_fix(fault, column),
+        )
+        for fault in faults
+    ]
+    return found + _of_whole_column(column)
+
+
+def _of_whole_column(column: ColumnProfile) -> list[Finding]:
+    name, estimated = column.name, "distinct" in column.estimated
+    if column.rows and not column.present:
+        return [Finding(kind="empty", column=name, text="The column is empty.", count=column.rows)]
+    if column.rows < _KEY_ROWS or column.missing:
+        return []
+    if column.distinct == 1:
+        examples = [each.value for each in column.top]
+        return [
+            Finding(
+                kind="constant",
+                column=name,
+                text="Every row has the same value.",
+                examples=examples,
+            )
+        ]
+    if column.distinct == column.rows and column.type != "decimal":
+        verb = "seems to have" if estimated else "has"
+        text = f"Every row {verb} a value of its own, so the column could serve as a key."
+        return [Finding(kind="candidate_key", column=name, text=text, estimated=estimated)]
+    return []
+
+
+def _counted(count: int, estimated: bool, one: str, many: str) -> str:
+    return f"{'About ' * estimated}{count:,} {one if count == 1 else many}"
+
+
+def _wording(fault: Evidence, column: ColumnProfile, estimated: bool) -> str:
+    formats = len(fault.formats)
+    one, many, rest = {
+        "placeholders": ("is a placeholder", "are placeholders", "for a missing or lost value"),
+        "spacing": ("has", "have", "stray spaces or invisible characters"),
+        "garbled": ("has", "have", "characters that a wrong encoding garbled"),
+        "mixed_types": ("does", "do", f"not fit a column of {_TYPES.get(column.type)}"),
+        "mixed_dates": ("is", "are", f"not in the main date format; the column mixes {formats}"),
+        "variants": (
+            "differs",
+            "differ",
+            "from another only by case, spacing or invisible characters",
+        ),
+        "rare_patterns": ("breaks", "break", "the pattern that most values have"),
+        "units": ("is a number", "are numbers", "stored with a unit, a currency or separators"),
+        "ambiguous_dates": (
+            "reads",
+            "read",
+            "as day first or as month first, and the column does not say which",
+        ),
+        "outliers": ("lies", "lie", "far from the rest"),
+        "rare_values": ("is", "are", "rare in a column of a few common values"),
+    }[fault.kind]
+    return f"{_counted(fault.count, estimated, f'value {one}', f'values {many}')} {rest}."
+
+
+def _examples(fault: Evidence) -> list[str]:
+    """A variant is shown beside the spelling that it differs from."""
+    if fault.kind != "variants":
+        return fault.examples
+    pairs = zip(fault.usual, fault.examples[:3], strict=False)
+    return list(dict.fromkeys(value for pair in pairs for value in pair if value))
+
+
+def _fix(fault: Evidence, column: ColumnProfile) -> dict[str, Any] | None:
+    return None

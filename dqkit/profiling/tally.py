@@ -1,0 +1,105 @@
+"""Profile a table batch by batch, in bounded memory."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import polars as pl
+
+from dqkit.frames import as_text, data_columns
+from dqkit.profiling.counts import ValueCounts
+from dqkit.profiling.distinct import Distinct
+from dqkit.profiling.findings import duplicate_rows
+from dqkit.profiling.model import TableProfile
+from dqkit.profiling.summary import summarise
+
+CAPACITY = 20_000
+DISTINCT_CAPACITY = 2_000_000
+# A wide table shares these among its columns.
+_TABLE_CAPACITY = 2_500_000
+_TABLE_DISTINCT_CAPACITY = 25_000_000
+
+# Small batches are gathered first, since each column of each batch has a fixed cost.
+_BATCH_ROWS = 200_000
+_BATCH_BYTES = 128 * 2**20
+_VIEW_BYTES = 16
+
+
+class Tally:
+    """An accumulator that can be pickled and merged.
+
+    Up to `capacity` distinct values a column, every figure is exact. Past that, the profile
+    names the figures that are estimates.
+    """
+
+    def __init__(self, schema: Mapping[str, pl.DataType], capacity: int = CAPACITY) -> None:
+        self._schema = {name: schema[name] for name in data_columns(schema)}
+        width = max(len(self._schema), 1)
+        capacity = min(capacity, max(_TABLE_CAPACITY // width, 500))
+        distinct = min(DISTINCT_CAPACITY, _TABLE_DISTINCT_CAPACITY // width)
+        self._columns = {name: ValueCounts(capacity, distinct) for name in self._schema}
+        self._rows = 0
+        self._distinct_rows = Distinct(DISTINCT_CAPACITY)
+        self._waiting: list[pl.DataFrame] = []
+        self._waiting_rows = self._waiting_bytes = 0
+
+    def add(self, batch: pl.DataFrame) -> None:
+        """Count a batch that has the schema's columns. Other columns are ignored."""
+        self._rows += batch.height
+        self._waiting.append(batch)
+        self._waiting_rows += batch.height
+        self._waiting_bytes += (
+            int(batch.estimated_size()) + _VIEW_BYTES * batch.height * batch.width
+        )
+        if self._waiting_rows >= _BATCH_ROWS or self._waiting_bytes >= _BATCH_BYTES:
+            self._flush()
+
+    def merge(self, other: "Tally") -> "Tally":
+        """Take in the rows of another tally of the same schema, and return this one."""
+        other._flush()
+        self._rows += other._rows
+        self._distinct_rows.merge(other._distinct_rows)
+        for name, counts in self._columns.items():
+            counts.merge(other._columns[name])
+        return self
+
+    def finish(self) -> TableProfile:
+        self._flush()
+        distinct = self._distinct_rows.count(self._rows) if self._columns else self._rows
+        columns, findings = summarise(self._columns, self._schema, self._rows)
+        duplicates, estimated = self._rows - distinct, self._distinct_rows.estimated
+        return TableProfile(
+            rows=self._rows,
+            duplicate_rows=duplicates,
+            columns=columns,
+            findings=duplicate_rows(duplicates, estimated) + findings,
+            estimated=["duplicate_rows"] if estimated else [],
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._flush()
+        return self.__dict__
+
+    def _flush(self) -> None:
+        batches, self._waiting = self._waiting, []
+        rows, self._waiting_rows, self._waiting_bytes = self._waiting_rows, 0, 0
+        if not rows or not self._columns:
+            return
+
+        def count(name: str) -> pl.Series:
+            values = pl.concat([_countable(batch.get_column(name)) for batch in batches])
+            hashes = values.hash().rechunk()
+            self._columns[name].add(values, hashes)
+            return hashes
+
+        row_hashes = pl.zeros(rows, pl.UInt64, eager=True)
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            for hashes in pool.map(count, self._columns):
+                row_hashes = row_hashes * 0x9E3779B97F4A7C15 + hashes
+        self._distinct_rows.add(row_hashes.hash())
+
+
+def _countable(values: pl.Series) -> pl.Series:
+    """Numbers and dates are hashed as they are, and only their distinct values become text."""
+    dtype = values.dtype
+    return values if dtype.is_numeric() or dtype in (pl.Date, pl.Datetime) else as_text(values)
