@@ -4,6 +4,15 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.servers import (  # noqa: F401
+    database_url,
+    mysql_server,
+    mysql_url,
+    postgres_server,
+    postgres_url,
+    sqlite_url,
+)
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile(

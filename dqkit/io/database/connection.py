@@ -1,0 +1,114 @@
+"""Connecting to a database, with transactions that hold and errors that are safe to show."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import polars as pl
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError, NoSuchModuleError, SQLAlchemyError
+
+from dqkit.errors import DqkitError, ReadError, WriteError
+from dqkit.io.database import urls
+from dqkit.io.database.dialects import dialect_class, dialect_of
+
+_EXTRAS = {"postgresql": "postgres", "mysql": "mysql"}
+
+
+class Database:
+    """The database at a SQLAlchemy URL. Nothing connects until `reading` or `writing`."""
+
+    def __init__(self, url: str | sa.URL) -> None:
+        given = urls.parse_url(url)
+        self.name = urls.shown(given)
+        self.path = urls.sqlite_path(given)
+        self._url = urls.with_driver(given)
+
+    def __repr__(self) -> str:
+        return f"Database({self.name!r})"
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """A connection that sees one snapshot and can change nothing. Faults are ReadErrors."""
+        if self.path and not self.path.is_file():
+            raise ReadError(f"{self.name}: there is no file {self.path}.")
+        with self._connect(self._reader, ReadError, "") as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """One transaction, committed when the block ends well. Faults are WriteErrors."""
+        if self.path and not self.path.parent.is_dir():
+            raise WriteError(f"{self.name}: there is no folder {self.path.parent}.")
+        with self._connect(self._writer, WriteError, " Nothing was written.") as connection:
+            yield connection
+            try:
+                connection.commit()
+            except DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+                raise WriteError(
+                    f"{self.name}: the connection was lost while committing. Either all was "
+                    "written or nothing: look at the table before you write again."
+                ) from None
+
+    @cached_property
+    def _reader(self) -> sa.Engine:
+        return self._engine(read_only=True)
+
+    @cached_property
+    def _writer(self) -> sa.Engine:
+        return self._engine(read_only=False)
+
+    def _engine(self, read_only: bool) -> sa.Engine:
+        backend = self._url.get_backend_name()
+        try:
+            return dialect_class(backend).engine(self._url, read_only)
+        except NoSuchModuleError:
+            raise DqkitError(
+                f'{self.name}: SQLAlchemy knows no database "{self._url.drivername}". '
+                "Check the spelling, or install that database's dialect."
+            ) from None
+        except ImportError as error:
+            package = f'"dqkit[{_EXTRAS[backend]}]"' if backend in _EXTRAS else error.name
+            raise DqkitError(
+                f"{self.name}: the driver is not installed. Run: pip install {package}"
+            ) from None
+        except (SQLAlchemyError, ValueError) as error:
+            raise DqkitError(self._explain(error)) from None
+
+    @contextmanager
+    def _connect(
+        self, engine: sa.Engine, fault: type[DqkitError], outcome: str
+    ) -> Iterator[sa.Connection]:
+        faults = (SQLAlchemyError, engine.dialect.loaded_dbapi.Error)
+        try:
+            connection = engine.connect()
+        except (*faults, TypeError, UnicodeError) as error:  # the last two: options, host names
+            raise fault(self._explain(error, "cannot connect: ") + outcome) from None
+        try:
+            connection.begin()
+            yield connection
+        except faults as error:
+            raise fault(self._explain(error) + outcome) from None
+        finally:
+            # Hanging up rolls back, also in the middle of a transfer or on a dead connection.
+            if not isinstance(engine.pool, sa.StaticPool):
+                connection.invalidate()
+            connection.close()
+
+    def _explain(self, error: BaseException, lead: str = "") -> str:
+        cause = getattr(error, "orig", None) or error
+        numbered = len(cause.args) == 2 and isinstance(cause.args[0], int)
+        text = str(cause.args[1] if numbered else cause) or "the connection was lost"
+        for secret in urls.secrets(self._url):
+            text = text.replace(secret, "***")
+        return f"{self.name}: {lead}{' '.join(text.split())[:600].rstrip('.')}."
+
+
+def insert_frame(connection: sa.Connection, table: str | sa.Table, frame: pl.DataFrame) -> None:
+    """Add a frame's rows to a table in bulk, by column name, in the connection's transaction."""
+    dialect = dialect_of(connection)
+    place = (None, table) if isinstance(table, str) else (table.schema, table.name)
+    if frame.height:
+        dialect.insert(dialect.qualified(*place), frame)

@@ -1,0 +1,229 @@
+"""MySQL and MariaDB, where creating a table cannot be rolled back and text compares loosely."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+
+from dqkit.errors import WriteError
+from dqkit.io.database.columns import Column, Table, declared_column, dtype_of, kind_of
+from dqkit.io.database.dialects.base import Dialect, Fetched, column_batches, column_names
+from dqkit.io.database.values import plain
+
+_STATEMENT_BYTES = 1 << 20
+_KEY_CHARACTERS = 760  # an index holds 3072 bytes, at four a character
+_LOCK_SECONDS = 600
+_STRICT = "STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION"
+# DATETIME has no zone and TIMESTAMP ends in 2038, so a comment marks a moment in UTC.
+_TYPES = {
+    "instant": "DATETIME(6) COMMENT 'UTC'",
+    "datetime": "DATETIME(6)",
+    "time": "TIME(6)",
+    "binary": "LONGBLOB",
+    "text": "LONGTEXT",
+}
+_WIRE_KINDS = {
+    **dict.fromkeys((1, 2, 3, 8, 9, 13), "integer"),
+    **{4: "float", 5: "float", 7: "instant", 10: "date", 11: "time", 12: "datetime"},
+    246: "decimal",
+}
+_THIS_TABLE = "table_schema = coalesce(:schema, database()) AND table_name = :name"
+
+
+class MySQL(Dialect):
+    def __init__(self, connection: sa.Connection) -> None:
+        super().__init__(connection)
+        self._shadows: dict[str, Table] = {}
+
+    @classmethod
+    def engine(cls, url: sa.URL, read_only: bool) -> sa.Engine:
+        engine = super().engine(url.set(query={**url.query, "charset": "utf8mb4"}), read_only)
+
+        @sa.event.listens_for(engine, "connect", insert=True)
+        def configure(driver: Any, _: object) -> None:
+            driver.query("SET time_zone = '+00:00'")
+            mode = f"SET sql_mode = '{_STRICT}'"
+            driver.query("SET SESSION TRANSACTION READ ONLY" if read_only else mode)
+
+        return engine
+
+    def quote(self, name: str) -> str:
+        return "`" + name.replace("`", "``") + "`"
+
+    def catalogue(self, schema: str | None, name: str) -> tuple[list[Column], list[str]]:
+        rows = self.ask(
+            "SELECT column_name, column_type, column_comment, generation_expression <> '' "
+            f"FROM information_schema.columns WHERE {_THIS_TABLE} ORDER BY ordinal_position",
+            schema=schema,
+            name=name,
+        )
+        key = self.ask(
+            f"SELECT column_name FROM information_schema.statistics WHERE {_THIS_TABLE} "
+            "AND index_name = 'PRIMARY' ORDER BY seq_in_index",
+            schema=schema,
+            name=name,
+        )
+        return [_column(*row) for row in rows], [name for (name,) in key]
+
+    def dependants(self, table: Table) -> list[str]:
+        sql = """SELECT table_name FROM information_schema.referential_constraints
+                 WHERE unique_constraint_schema = coalesce(:schema, database())
+                 AND referenced_table_name = :name AND table_name <> :name"""
+        return [name for (name,) in self.ask(sql, schema=table.schema, name=table.name)]
+
+    def fetch(self, sql: str, declared: Sequence[Column] = ()) -> Fetched:
+        from pymysql.cursors import SSCursor
+
+        # Cells are left as the text that was sent: Polars converts them much faster.
+        decoders, self.driver.decoders = self.driver.decoders, {}
+        cursor = self.driver.cursor(SSCursor)
+        cursor.execute(sql)
+        self.driver.decoders = decoders
+        names = column_names(cursor)
+        dtypes = [dtype_of(column) for column in declared or map(_sent, cursor.description)]
+
+        def frames() -> Iterator[pl.DataFrame]:
+            for columns in column_batches(cursor):
+                frame = pl.DataFrame({str(place): cells for place, cells in enumerate(columns)})
+                for place, dtype in enumerate(frame.dtypes):
+                    dtypes[place] = dtype if dtype == pl.Binary else dtypes[place]
+                yield frame
+
+        return Fetched(names, frames(), dtypes)
+
+    def column_type(self, name: str, rows: pl.LazyFrame, dtype: pl.DataType, keys: int) -> str:
+        kind = kind_of(dtype)
+        if keys and kind in ("text", "binary"):
+            return f"{'VARCHAR' if kind == 'text' else 'VARBINARY'}({_KEY_CHARACTERS // keys})"
+        return _TYPES.get(kind) or super().column_type(name, rows, dtype, keys)
+
+    def create(self, table: str, rows: pl.LazyFrame, key: Sequence[str], options: str = "") -> None:
+        mariadb = "MariaDB" in self.driver.get_server_info()
+        exact = "utf8mb4_nopad_bin" if mariadb else "utf8mb4_0900_bin"
+        super().create(table, rows, key, f" ENGINE = InnoDB CHARSET = utf8mb4 COLLATE = {exact}")
+
+    def insert(self, table: str, frame: pl.DataFrame) -> None:
+        literals = pl.DataFrame({str(place): _literals(each) for place, each in enumerate(frame)})
+        rows = literals.select(row=pl.concat_str(pl.all(), separator=","))
+        place = pl.col("row").str.len_bytes().cast(pl.Int64).add(3).cum_sum() // _STATEMENT_BYTES
+        groups = rows.group_by(place.alias("place"), maintain_order=True)
+        head = self.insert_into.format(table=table, columns=self.listed(frame.columns))
+        for values in groups.agg(pl.col("row").str.join("),("))["row"]:
+            if self.run(f"{head} VALUES ({values})").warning_count:
+                raise WriteError(f"a value would be altered: {self.driver.show_warnings()[0][2]}.")
+
+    @contextmanager
+    def changing(self, tables: Sequence[Table]) -> Iterator[None]:
+        for name in sorted(self._working_name("lock", table) for table in tables):
+            if not self.ask(f"SELECT get_lock(:name, {_LOCK_SECONDS})", name=name)[0][0]:
+                raise WriteError("another write to the table has not finished. Try again later.")
+        try:
+            yield
+            self._swap()
+        except BaseException:
+            with suppress(self.driver.Error):  # then the next write removes them
+                self.driver.rollback()
+                self._drop_working("new")
+            raise
+
+    def start_anew(self, table: Table) -> Table:
+        self._shadows[table.sql] = table
+        for role in ("new", "old"):
+            self.run(f"DROP TABLE IF EXISTS {self._working(role, table)}")
+        name = self._working_name("new", table)
+        return replace(table, name=name, sql=self._working("new", table))
+
+    def _swap(self) -> None:
+        """One RENAME commits the open transaction and puts every new table in its place."""
+        moves = []
+        for table in self._shadows.values():
+            moves += [f"{table.sql} TO {self._working('old', table)}"] if table.columns else []
+            moves.append(f"{self._working('new', table)} TO {table.sql}")
+        if moves:
+            self.run(f"RENAME TABLE {', '.join(moves)}")
+            self._drop_working("old")
+
+    def _drop_working(self, role: str) -> None:
+        for table in self._shadows.values():
+            self.run(f"DROP TABLE IF EXISTS {self._working(role, table)}")
+
+    def _working(self, role: str, table: Table) -> str:
+        return self.qualified(table.schema, self._working_name(role, table))
+
+    def _working_name(self, role: str, table: Table) -> str:
+        schema = table.schema or self.connection.engine.url.database
+        return f"_dqkit_{role}_{hashlib.sha256(f'{schema}.{table.name}'.encode()).hexdigest()[:16]}"
+
+    def check_usable(self, table: Table) -> None:
+        sql = f"""SELECT engine FROM information_schema.tables JOIN information_schema.engines
+                  USING (engine) WHERE {_THIS_TABLE} AND transactions <> 'YES'"""
+        for (engine,) in self.ask(sql, schema=table.schema, name=table.name):
+            raise WriteError(
+                f"the table uses {engine}, which cannot take back a failed write. "
+                f"Run ALTER TABLE {table.sql} ENGINE = InnoDB first."
+            )
+
+    def stage(self, table: Table, names: Sequence[str], key: Sequence[str]) -> str:
+        # The index is declared here, since adding one later would commit.
+        longest = _KEY_CHARACTERS // len(key or [0])
+        parts = [self.quote(name) + _prefix(table.columns[name], longest) for name in key]
+        index = f"(INDEX ({', '.join(parts)}))" if key else ""
+        stage = self.qualified(table.schema, "dqkit_stage")
+        columns = f"SELECT {self.listed(names)} FROM {table.sql} LIMIT 0"
+        self.run(f"CREATE TEMPORARY TABLE {stage} {index} {columns}")
+        return stage
+
+    def drop_stage(self, stage: str) -> None:
+        self.run(f"DROP TEMPORARY TABLE {stage}")
+
+    def differs(self, column: Column) -> str:
+        form = "CAST({} AS BINARY)" if column.kind in ("text", "other") else "{}"
+        left, right = (form.format(f"{side}.{self.quote(column.name)}") for side in "ts")
+        return f"NOT ({left} <=> {right})"
+
+    def update_sql(
+        self, table: str, stage: str, key: Sequence[str], names: Sequence[str], where: str
+    ) -> str:
+        values = ", ".join(f"t.{name} = s.{name}" for name in map(self.quote, names))
+        joined = f"{table} AS t JOIN {stage} AS s ON {self.matched(key)}"
+        return f"UPDATE {joined} SET {values} WHERE {where}"
+
+    def unmatched(self, table: Table, stage: str, key: Sequence[str]) -> str:
+        # Unlike an outer join, this can use the stage's index when the table has none.
+        self.run(f"DELETE s FROM {stage} AS s JOIN {table.sql} AS t ON {self.matched(key)}")
+        return f"{stage} AS s"
+
+
+def _column(name: str, declared: str, comment: str, generated: bool) -> Column:
+    column = declared_column(name, declared, generated)
+    if column.kind == "float":
+        return replace(column, size=4 if declared.startswith("float") else 8)
+    if column.kind == "datetime" and (declared.startswith("timestamp") or comment == "UTC"):
+        column = replace(column, kind="instant")
+    if column.kind in ("instant", "datetime", "time"):
+        return replace(column, size=column.size or 0)
+    return column
+
+
+def _sent(description: Sequence[Any]) -> Column:
+    """A column of a query, from what the protocol says of it."""
+    _, code, _, _, _, scale, _ = description
+    return Column("", _WIRE_KINDS.get(code, "text"), 38, scale)
+
+
+def _prefix(column: Column, longest: int) -> str:
+    too_long = column.kind in ("text", "binary") and (column.size or longest + 1) > longest
+    return f"({min(longest, 60)})" if too_long else ""
+
+
+def _literals(values: pl.Series) -> pl.Series:
+    values = plain(values, zone=False)
+    if values.dtype == pl.Binary:
+        values = "x'" + values.bin.encode("hex") + "'"
+    elif values.dtype == pl.String:
+        values = "'" + values.str.replace_many(["\\", "'", "\0"], ["\\\\", "''", "\\0"]) + "'"
+    return values.cast(pl.String).fill_null("NULL")

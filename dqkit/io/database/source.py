@@ -1,0 +1,74 @@
+"""A table or query as a source."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+
+from dqkit.errors import ReadError, hint
+from dqkit.frames import PRIVATE, ROW, unused_name
+from dqkit.io.database.connection import Database
+from dqkit.io.database.dialects import Dialect, dialect_of
+from dqkit.io.database.dialects.base import Fetched
+from dqkit.io.database.snapshot import Snapshot
+from dqkit.io.source import Part, Source
+
+
+class DatabaseSource(Source):
+    """The rows of `table` (or `schema.table`) or of a SELECT, as they were when it was opened.
+
+    A table is read in the order of its primary key, and a query in the order that it asks for.
+    """
+
+    def __init__(self, url: str | sa.URL, table: str | None = None, query: str | None = None):
+        database = Database(url)
+        self.name = f"{database.name}, {f'table {table}' if table else 'query'}"
+        self.paths = (database.path,) if database.path else ()
+        self.primary_key: list[str] = []
+        with database.reading() as connection:
+            try:
+                fetched = self._fetch(dialect_of(connection), table, query)
+                self._snapshot = Snapshot(fetched)
+            except ReadError as error:
+                raise ReadError(f"{database.name}: {error}".strip()) from None
+        self.schema = pl.Schema(zip(_distinct(fetched.names), self._snapshot.dtypes, strict=True))
+        assumed: dict[str, Any] = {"ordered by": self.primary_key} if self.primary_key else {}
+        if self._snapshot.as_text:
+            names = self.schema.names()
+            assumed["read as text"] = [names[place] for place in self._snapshot.as_text]
+        self.parts = [Part(self.name, self._snapshot.rows, assumed)]
+        self._done = 0
+
+    def _fetch(self, dialect: Dialect, table: str | None, query: str | None) -> Fetched:
+        if table and query:
+            raise ReadError("give a table or a query, not both.")
+        if query:
+            return dialect.fetch(query.strip().rstrip("; \t\r\n"))
+        if not table:
+            raise ReadError(f"say which table or query to read. {hint('', dialect.names())}")
+        found = dialect.existing_table(table)
+        self.primary_key = found.primary_key
+        order = f" ORDER BY {dialect.listed(found.primary_key)}" if found.primary_key else ""
+        sql = f"SELECT {dialect.listed(list(found.columns))} FROM {found.sql}{order}"
+        return dialect.fetch(sql, list(found.columns.values()))
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        done = 0
+        for frame in self._snapshot.frames():
+            frame.columns = self.schema.names()
+            rows = pl.int_range(done + 1, done + frame.height + 1, dtype=pl.Int64)
+            self._done = done = done + frame.height
+            yield frame.with_columns(rows.alias(ROW))
+
+    def progress(self) -> float | None:
+        return self._done / max(self._snapshot.rows, 1)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A join may return two columns of one name."""
+    names = [name.replace(PRIVATE, "") for name in names]
+    taken: dict[str, None] = {}
+    for name in names:
+        taken[unused_name(name, {*names, *taken}) if name in taken else name] = None
+    return list(taken)

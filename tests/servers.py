@@ -1,0 +1,159 @@
+"""Real PostgreSQL and MariaDB servers on loopback, for tests and benchmarks."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+PASSWORD = "s3cret-Pw"
+# Neither server runs as root.
+_USER = {"user": "nobody"} if os.geteuid() == 0 else {}
+
+
+class MissingProgram(Exception):
+    pass
+
+
+def _program(name):
+    folders = [os.environ["PATH"], "/usr/sbin", *Path("/usr/lib/postgresql").glob("*/bin")]
+    if found := shutil.which(name, path=os.pathsep.join(map(str, folders))):
+        return found
+    raise MissingProgram(f"needs the program {name}")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def _folder():
+    with tempfile.TemporaryDirectory(prefix="dqkit-server-") as folder:
+        if _USER:
+            shutil.chown(folder, **_USER)
+        yield Path(folder)
+
+
+@contextmanager
+def _serving(command, folder, url, stop):
+    from dqkit.errors import ReadError
+    from dqkit.io.database import Database
+
+    log = folder / "server.log"
+    with log.open("w") as output:
+        server = subprocess.Popen(command, stdout=output, stderr=output, cwd=folder, **_USER)
+    try:
+        deadline = time.monotonic() + 120
+        while True:
+            try:
+                with Database(url).reading():
+                    break
+            except ReadError:
+                if server.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"The server did not start:\n{log.read_text()}") from None
+                time.sleep(0.1)
+        yield url
+    finally:
+        server.send_signal(stop)
+        server.wait()
+
+
+@contextmanager
+def postgres(*settings):
+    """Start a server, and yield the URL of its first database."""
+    with _folder() as folder:
+        (folder / "password").write_text(PASSWORD)
+        (folder / "password").chmod(0o644)
+        setup = [_program("initdb"), "-D", "data", "-U", "tester", "--pwfile=password", "-N"]
+        setup += ["--auth=md5", "--encoding=UTF8", "--locale=C"]
+        subprocess.run(setup, check=True, capture_output=True, cwd=folder, **_USER)
+        port = free_port()
+        command = [_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
+        command += [f"--{setting}" for setting in settings]
+        url = f"postgresql://tester:{PASSWORD}@127.0.0.1:{port}/postgres"
+        with _serving(command, folder, url, signal.SIGQUIT):
+            yield url
+
+
+@contextmanager
+def mariadb(*settings):
+    """Start a server, and yield the URL of its first database."""
+    with _folder() as folder:
+        options = ["--no-defaults", f"--datadir={folder}/data", f"--tmpdir={folder}"]
+        options += [f"--{setting}" for setting in settings]
+        setup = [_program("mariadb-install-db"), *options, "--skip-test-db", "--skip-name-resolve"]
+        subprocess.run(setup, check=True, capture_output=True, cwd=folder, **_USER)
+        grant = f"GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
+        (folder / "init.sql").write_text(grant)
+        (folder / "init.sql").chmod(0o644)
+        port = free_port()
+        command = [_program("mariadbd"), *options, "--bind-address=127.0.0.1", f"--port={port}"]
+        command += [f"--socket={folder}/socket", f"--init-file={folder}/init.sql"]
+        command += ["--skip-name-resolve", "--character-set-server=utf8mb4"]
+        url = f"mysql://tester:{PASSWORD}@127.0.0.1:{port}/mysql"
+        with _serving(command, folder, url, signal.SIGKILL):
+            yield url
+
+
+def fresh_database(server_url):
+    """The URL of a new, empty database on that server."""
+    from dqkit.io.database import Database
+
+    name = f"test_{uuid.uuid4().hex[:12]}"
+    with Database(server_url).writing() as connection:
+        connection.exec_driver_sql("COMMIT")  # CREATE DATABASE runs in no transaction
+        driver = connection.connection.driver_connection
+        if server_url.startswith("postgresql"):
+            driver.autocommit = True
+        driver.cursor().execute(f"CREATE DATABASE {name}")
+    return f"{server_url.rpartition('/')[0]}/{name}"
+
+
+def _or_skip(server):
+    try:
+        with server as url:
+            yield url
+    except MissingProgram as missing:
+        pytest.skip(str(missing))
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    yield from _or_skip(postgres("fsync=off", "full_page_writes=off"))
+
+
+@pytest.fixture(scope="session")
+def mysql_server():
+    yield from _or_skip(mariadb("innodb-flush-method=nosync", "innodb-log-file-size=16M"))
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """An empty PostgreSQL database. The URL holds `PASSWORD`."""
+    return fresh_database(postgres_server)
+
+
+@pytest.fixture
+def mysql_url(mysql_server):
+    """An empty MariaDB database. The URL holds `PASSWORD`."""
+    return fresh_database(mysql_server)
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path / 'test.db'}"
+
+
+@pytest.fixture(params=["sqlite", "postgres", "mysql"])
+def database_url(request):
+    """An empty database of each kind in turn."""
+    return request.getfixturevalue(f"{request.param}_url")
