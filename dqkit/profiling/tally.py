@@ -76,6 +76,12 @@ class Tally:
             estimated=["duplicate_rows"] if estimated else [],
         )
 
+    def values(self, name: str) -> tuple[pl.Series, pl.Series]:
+        """A column's distinct values as text, or a sample of them, and their counts."""
+        self._flush()
+        table = self._columns[name].table.filter(pl.col("count") > 0)
+        return table["value"].alias(name), table["count"].round().cast(pl.Int64)
+
     def __getstate__(self) -> dict[str, Any]:
         self._flush()
         return self.__dict__

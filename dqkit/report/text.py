@@ -1,0 +1,109 @@
+"""Write cells and figures for people: nothing invisible, nothing endless, nothing live."""
+
+import math
+import re
+import unicodedata
+
+from markupsafe import Markup, escape
+
+LONGEST = 90
+_LEAD_IN = 20
+_SIGNS = {" ": "·", "\t": "⇥", "\n": "↵", "\r": "␍", "\u00a0": "⍽"}
+# Spaces at either end or in a run, and every character that is not printable ASCII.
+_SUSPECT = re.compile(r"\A +| +\Z| {2,}|[^ -~]")
+
+
+def clip(text: str, longest: int = LONGEST) -> str:
+    """Cut the middle out of a long text, since faults gather at both ends."""
+    if len(text) <= longest:
+        return text
+    tail = longest // 4
+    return f"{text[: longest - tail - 1]}…{text[-tail:]}"
+
+
+def visible(text: str, longest: int = LONGEST) -> str:
+    """Plain text with a sign for each character that a reader would miss."""
+    return _SUSPECT.sub(lambda found: _sign(found[0]) or found[0], clip(text, longest))
+
+
+def cell(value: object, longest: int = LONGEST) -> Markup:
+    """One cell as HTML."""
+    if value is None or value == "":
+        return Markup('<span class="dq-none">{}</span>').format(
+            "missing" if value is None else "empty text"
+        )
+    text = clip(str(value), longest)
+    return _boxed(_marked(text, 0, len(text)))
+
+
+def difference(value: str | None, other: str | None) -> Markup:
+    """One side of a change as HTML, with the part that differs from the other side marked."""
+    if not value or not other:
+        return cell(value)
+    start = _shared(value, other)
+    end = len(value) - _shared(value[start:][::-1], other[start:][::-1])
+    first = start - _LEAD_IN if start > LONGEST - _LEAD_IN else 0
+    text = "…" * bool(first) + value[first : first + LONGEST] + "…" * (len(value) > first + LONGEST)
+    start, end = (at - first + bool(first) for at in (start, end))
+    changed = Markup("<mark>{}</mark>").format(_marked(text, start, end)) if end > start else ""
+    return _boxed(_marked(text, 0, start) + changed + _marked(text, end, len(text)))
+
+
+def count(number: float) -> str:
+    return f"{number:,.0f}"
+
+
+def plural(number: int, noun: str, nouns: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
+
+
+def percent(share: float | None) -> str:
+    """A share that is rounded neither up to all nor down to none."""
+    if share is None:
+        return "–"
+    if share in (0, 1):
+        return f"{share:.0%}"
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        text = f"{share:.2%}"
+        return {"0.00%": "<0.01%", "100.00%": ">99.99%"}.get(text, text)
+    return f"{share:.1%}"
+
+
+def figure(number: float | None) -> str:
+    """A statistic, to about four significant digits."""
+    if number is None or not math.isfinite(number):
+        return "–"
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e12 else f"{number:.4g}"
+
+
+def _shared(left: str, right: str) -> int:
+    """How many characters two texts have in common at the start."""
+    pairs = enumerate(zip(left, right, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(left), len(right)))
+
+
+def _boxed(html: Markup) -> Markup:
+    return Markup('<bdi class="dq-cell">{}</bdi>').format(html)
+
+
+def _marked(text: str, start: int, end: int) -> Markup:
+    """A stretch of text, judged in its context: only there is a space seen to be stray."""
+    html, at = Markup(), start
+    for found in _SUSPECT.finditer(text):
+        low, high = max(found.start(), start), min(found.end(), end)
+        if low < high and (sign := _sign(text[low:high])):
+            html += escape(text[at:low]) + Markup('<span class="dq-sign">{}</span>').format(sign)
+            at = high
+    return html + text[at:end]
+
+
+def _sign(characters: str) -> str | None:
+    first = characters[0]
+    if first in _SIGNS:
+        return _SIGNS[first] * len(characters)
+    if (
+        unicodedata.category(first) in ("Cc", "Cf", "Cs", "Zs", "Zl", "Zp")
+        or first in "\ufffe\uffff"
+    ):
+        return f"‹U+{ord(first):04X}›"
+    return None
