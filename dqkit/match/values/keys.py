@@ -31,14 +31,14 @@ def _undecomposed_letters() -> dict[str, str]:
 
 def fingerprint(plains: pl.Series) -> pl.Series:
     """The distinct words, sorted."""
-    return plains.str.split(" ").list.unique().list.sort().list.join(" ")
+    return _distinct_sorted(plains.str.split(" ")).list.join(" ")
 
 
 def ngram(plains: pl.Series) -> pl.Series:
     """The distinct pairs of neighbouring characters, sorted, whatever the spacing."""
     text = pl.first().str.replace_all(" ", "", literal=True)
     pairs = pl.concat_list(text.str.extract_all(".."), text.str.slice(1).str.extract_all(".."))
-    return plains.to_frame().select(pairs.list.unique().list.sort().list.join("")).to_series()
+    return _distinct_sorted(plains.to_frame().select(pairs).to_series()).list.join("")
 
 
 def phonetic(plains: pl.Series) -> pl.Series:
@@ -50,3 +50,8 @@ def phonetic(plains: pl.Series) -> pl.Series:
     spoken = spoken.filter(spoken.str.contains("^[a-z]+$"))
     sounds = pl.Series([metaphone(word) or word for word in spoken], dtype=pl.String)
     return words.list.eval(pl.element().replace(spoken, sounds)).list.join(" ")
+
+
+def _distinct_sorted(lists: pl.Series) -> pl.Series:
+    # On lists of text, `list.sort` is many times slower.
+    return lists.list.eval(pl.element().unique().sort())
