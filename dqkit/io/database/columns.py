@@ -31,6 +31,8 @@ class Column:
     padded: bool = False
     """A fixed width, in which spaces at the end mean nothing."""
     generated: bool = False
+    lenient: bool = False
+    """It keeps a value of another type as it is."""
     floating: bool = False
     """A number that is no 64-bit integer is kept as a float, whatever the declared type."""
 
@@ -82,7 +84,7 @@ def dtype_of(column: Column) -> pl.DataType:
     dtypes: dict[str, pl.DataType] = {
         "boolean": pl.Boolean(),
         "integer": pl.Int64(),
-        "float": pl.Float64(),
+        "float": pl.Float32() if column.size == 4 else pl.Float64(),
         "instant": pl.Datetime("us", "UTC"),
         "datetime": pl.Datetime("us"),
         "date": pl.Date(),

@@ -50,8 +50,9 @@ class DatabaseSource(Source):
         found = dialect.existing_table(table)
         self.primary_key = found.primary_key
         order = f" ORDER BY {dialect.listed(found.primary_key)}" if found.primary_key else ""
-        sql = f"SELECT {dialect.listed(list(found.columns))} FROM {found.sql}{order}"
-        return dialect.fetch(sql, list(found.columns.values()))
+        columns = list(found.columns.values())
+        sql = f"SELECT {', '.join(map(dialect.selected, columns))} FROM {found.sql}{order}"
+        return dialect.fetch(sql, columns)
 
     def batches(self) -> Iterator[pl.DataFrame]:
         done = 0

@@ -57,23 +57,27 @@ def _only(text: pl.Series, pattern: str) -> pl.Series:
 def exact_dtype(
     pieces: Callable[[], Iterable[pl.Series]], wanted: pl.DataType
 ) -> pl.DataType | None:
-    """`wanted` or a wider decimal if that holds every value exactly, else None."""
+    """`wanted` or a wider number if that holds every value exactly, else None."""
     candidates = [wanted]
     if isinstance(wanted, pl.Decimal):
         needed = [max(places(as_text(piece)).unique(), default=0) for piece in pieces()]
         scale = max([wanted.scale, *needed])
         candidates = [wanted] if scale == wanted.scale else []
         candidates += [pl.Decimal(38, scale)] if scale <= 38 else []
-    elif wanted == pl.Int64:
-        candidates.append(pl.UInt64())
+    elif wanted in (pl.Boolean, pl.Int64):
+        candidates += [pl.Int64(), pl.UInt64()]
     for dtype in candidates:
         if all(convert(piece, dtype).null_count() == piece.null_count() for piece in pieces()):
             return dtype
     return None
 
 
-def plain(values: pl.Series, zone: bool = True) -> pl.Series:
-    """The values as numbers, booleans, bytes or text. Moments are in UTC, marked so if `zone`."""
+def plain(frame: pl.DataFrame, zone: bool = True) -> list[pl.Series]:
+    """Numbered columns of numbers, booleans, bytes or text. Moments are in UTC, said if `zone`."""
+    return [_plain(values.alias(str(place)), zone) for place, values in enumerate(frame)]
+
+
+def _plain(values: pl.Series, zone: bool) -> pl.Series:
     dtype = values.dtype
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
         values = values.dt.convert_time_zone("UTC")

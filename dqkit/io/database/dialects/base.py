@@ -36,6 +36,7 @@ class Dialect:
 
     insert_into = "INSERT INTO {table} ({columns})"
     for_update = " FOR UPDATE"
+    finite_only = True
 
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
@@ -108,6 +109,10 @@ class Dialect:
             if name != table.name and any(key["referred_table"] == table.name for key in found)
         ]
 
+    def selected(self, column: Column, prefix: str = "") -> str:
+        """SQL that reads the column in full."""
+        return prefix + self.quote(column.name)
+
     def fetch(self, sql: str, declared: Sequence[Column] = ()) -> Fetched:
         """Run a query. `declared` describes its columns, where they are a table's."""
         cursor = self.run(sql)
@@ -165,11 +170,12 @@ class Dialect:
         """Surround all changes to these tables, and keep other dqkit writers waiting."""
         yield
 
-    def start_anew(self, table: Table) -> Table:
-        """Where to create the table that takes this one's name when `changing` ends."""
+    def start_anew(self, table: Table, rows: pl.LazyFrame, key: Sequence[str]) -> Table:
+        """Create an empty table for these rows. It has this one's name when `changing` ends."""
         if table.columns:
             self.run(f"DROP TABLE {table.sql}")
-        return table
+        self.create(table.sql, rows, key)
+        return self.describe(table.schema, table.name)
 
     def check_usable(self, table: Table) -> None:
         """Refuse a table in which a failed write could not be taken back."""

@@ -75,6 +75,11 @@ class MySQL(Dialect):
                  AND referenced_table_name = :name AND table_name <> :name"""
         return [name for (name,) in self.ask(sql, schema=table.schema, name=table.name)]
 
+    def selected(self, column: Column, prefix: str = "") -> str:
+        name = super().selected(column, prefix)
+        # A FLOAT is sent with only six of its digits.
+        return f"{name} + 0e0 AS {self.quote(column.name)}" if column.kind == "float" else name
+
     def fetch(self, sql: str, declared: Sequence[Column] = ()) -> Fetched:
         from pymysql.cursors import SSCursor
 
@@ -107,7 +112,8 @@ class MySQL(Dialect):
         super().create(table, rows, key, f" ENGINE = InnoDB CHARSET = utf8mb4 COLLATE = {exact}")
 
     def insert(self, table: str, frame: pl.DataFrame) -> None:
-        literals = pl.DataFrame({str(place): _literals(each) for place, each in enumerate(frame)})
+        columns = plain(frame, zone=False)
+        literals = pl.DataFrame({str(place): _literals(each) for place, each in enumerate(columns)})
         rows = literals.select(row=pl.concat_str(pl.all(), separator=","))
         place = pl.col("row").str.len_bytes().cast(pl.Int64).add(3).cum_sum() // _STATEMENT_BYTES
         groups = rows.group_by(place.alias("place"), maintain_order=True)
@@ -130,12 +136,12 @@ class MySQL(Dialect):
                 self._drop_working("new")
             raise
 
-    def start_anew(self, table: Table) -> Table:
+    def start_anew(self, table: Table, rows: pl.LazyFrame, key: Sequence[str]) -> Table:
         self._shadows[table.sql] = table
         for role in ("new", "old"):
             self.run(f"DROP TABLE IF EXISTS {self._working(role, table)}")
-        name = self._working_name("new", table)
-        return replace(table, name=name, sql=self._working("new", table))
+        self.create(self._working("new", table), rows, key)
+        return self.describe(table.schema, self._working_name("new", table))
 
     def _swap(self) -> None:
         """One RENAME commits the open transaction and puts every new table in its place."""
@@ -143,8 +149,16 @@ class MySQL(Dialect):
         for table in self._shadows.values():
             moves += [f"{table.sql} TO {self._working('old', table)}"] if table.columns else []
             moves.append(f"{self._working('new', table)} TO {table.sql}")
-        if moves:
+        if not moves:
+            return
+        try:
             self.run(f"RENAME TABLE {', '.join(moves)}")
+        except self.driver.Error as error:
+            raise WriteError(
+                f"The new tables may not be in place ({error.args[-1]}), while rows for "
+                "existing tables may be written. Look at the tables before you write again."
+            ) from None
+        with suppress(self.driver.Error):
             self._drop_working("old")
 
     def _drop_working(self, role: str) -> None:
@@ -221,7 +235,6 @@ def _prefix(column: Column, longest: int) -> str:
 
 
 def _literals(values: pl.Series) -> pl.Series:
-    values = plain(values, zone=False)
     if values.dtype == pl.Binary:
         values = "x'" + values.bin.encode("hex") + "'"
     elif values.dtype == pl.String:

@@ -32,6 +32,7 @@ WHERE attrelid = to_regclass(:table) AND attnum > 0 AND NOT attisdropped ORDER B
 class Postgres(Dialect):
     insert_into = "INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE"
     for_update = " FOR UPDATE OF t"
+    finite_only = False
 
     @classmethod
     def engine(cls, url: sa.URL, read_only: bool) -> sa.Engine:
@@ -94,15 +95,14 @@ class Postgres(Dialect):
             return "interval"
         return "text" if kind_of(dtype) == "text" else super().column_type(name, rows, dtype, keys)
 
-    def start_anew(self, table: Table) -> Table:
+    def start_anew(self, table: Table, rows: pl.LazyFrame, key: Sequence[str]) -> Table:
         _check_name(table.name)
-        return super().start_anew(table)
+        return super().start_anew(table, rows, key)
 
     def insert(self, table: str, frame: pl.DataFrame) -> None:
-        columns = [plain(values) for values in frame]
         columns = [
             "\\x" + values.bin.encode("hex") if values.dtype == pl.Binary else values
-            for values in columns
+            for values in plain(frame)
         ]
         lines = io.BytesIO()
         numbered = pl.DataFrame({str(place): values for place, values in enumerate(columns)})

@@ -81,7 +81,7 @@ class SQLite(Dialect):
     def insert(self, table: str, frame: pl.DataFrame) -> None:
         head = self.insert_into.format(table=table, columns=self.listed(frame.columns))
         marks = f"({','.join('?' * frame.width)})"
-        rows = zip(*(plain(values).to_list() for values in frame), strict=True)
+        rows = zip(*(values.to_list() for values in plain(frame)), strict=True)
         # Many rows a statement take far fewer trips through the driver.
         many = max(1, 500 // frame.width)
         cells = chain.from_iterable(rows)
@@ -108,7 +108,7 @@ class SQLite(Dialect):
 
 
 def _column(name: str, declared: str, generated: bool) -> Column:
-    column = declared_column(name, declared, generated)
+    column = replace(declared_column(name, declared, generated), lenient=True)
     if column.kind == "float":
         return replace(column, size=8, scale=None)
     if column.kind in ("instant", "datetime", "time"):

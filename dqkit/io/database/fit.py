@@ -1,0 +1,124 @@
+"""Finding the values that a column would cut, round or guess at. Databases do so in silence."""
+
+from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
+
+import polars as pl
+
+from dqkit.errors import WriteError
+from dqkit.frames import as_text
+from dqkit.io.database.columns import Column, kind_of
+from dqkit.io.database.values import DAY, TRUTH, ZONE, convert, places
+
+Misfits = Iterator[tuple[pl.Series, str]]
+
+_NUMBER = r"^\s*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*$"
+_CLOCK = r"[0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?"
+_FORMS = {
+    "date": (rf"({DAY}|[0-9]{{8}})([ T]00:00(:00(\.0+)?)?)?", "2024-12-31"),
+    "time": (_CLOCK, "23:59:59"),
+    "datetime": (f"{DAY}([ T]{_CLOCK})?|[0-9]{{8}}", "2024-12-31 23:59:59, with no time zone"),
+    "instant": (f"{DAY}[ T]{_CLOCK} ?{ZONE}", "2024-12-31 23:59:59+01:00, with a time zone"),
+}
+# What servers themselves send for a date without end, or a date left out.
+_SPECIAL_DATE = "-?infinity|0000-00-00.*"
+
+
+def fitted(values: pl.Series, column: Column, first_row: int, finite: bool) -> pl.Series:
+    """The values, ready for the column. `finite` says that it holds no NaN or infinity."""
+    if values.null_count() == len(values):
+        return values
+    values = values.alias("value")  # Polars takes some names for patterns
+    for misfit, problem in _misfits(values, column, finite):
+        if misfit.any():
+            place = misfit.arg_true()[0]
+            value = as_text(values.slice(place, 1))[0]
+            shown = value if len(value) <= 60 else value[:60] + "…"
+            raise WriteError(
+                f'row {first_row + place}, column "{column.name}": "{shown}" {problem}. '
+                "Change the value in the rules, or the column in the database."
+            )
+    return _spelt_for(column, values).alias(column.name)
+
+
+def _spelt_for(column: Column, values: pl.Series) -> pl.Series:
+    if column.kind == "text":
+        return as_text(values)
+    if column.kind in ("integer", "boolean") and values.dtype == pl.Boolean:
+        return values.cast(pl.Int64)
+    if column.kind == "integer" and not values.dtype.is_integer():
+        return as_text(values).str.replace(r"\.0*$", "")
+    if column.kind == "boolean" and values.dtype == pl.String and not column.lenient:
+        return values.str.to_lowercase().replace({word: f"{on:d}" for word, on in TRUTH.items()})
+    if column.kind == "binary" and values.dtype == pl.String:
+        return values.cast(pl.Binary)
+    if column.kind == "date" and values.dtype == pl.Datetime:
+        return values.dt.date()
+    return values
+
+
+def _misfits(values: pl.Series, column: Column, finite: bool) -> Misfits:
+    if column.kind == "text":
+        yield from _text_misfits(values, column)
+    elif column.kind in ("integer", "decimal", "float"):
+        yield from _number_misfits(values, column, finite)
+    elif column.kind in _FORMS:
+        yield from _time_misfits(values, column)
+
+
+def _text_misfits(values: pl.Series, column: Column) -> Misfits:
+    if column.size:
+        lengths = as_text(values).str.len_chars()
+        yield lengths > column.size, f"is longer than the column's {column.size} characters"
+    if column.padded:
+        yield as_text(values).str.ends_with(" "), "ends in a space, which the column would drop"
+
+
+def _number_misfits(values: pl.Series, column: Column, finite: bool) -> Misfits:
+    dtype = values.dtype
+    if dtype.is_float() and finite:
+        yield values.is_nan() if column.lenient else ~values.is_finite(), "is not a number here"
+    whole = dtype == pl.Boolean or kind_of(dtype) == "integer"
+    if column.kind == "float":
+        if column.scale is None and (
+            dtype == pl.Float32 or (dtype.is_float() and column.size == 8)
+        ):
+            return
+    elif whole and (column.scale or 0) >= 0:
+        return
+    text = as_text(values)
+    scale = 0 if column.kind == "integer" else column.scale
+    numbers = text.set(~text.str.contains(_NUMBER).fill_null(True), None)
+    if scale is not None and scale < 0:
+        yield ~numbers.str.contains(rf"(^0|0{{{-scale}}})(\.0*)?$"), "would be rounded"
+    elif scale is not None and not (column.lenient and dtype == pl.Float64):
+        yield places(numbers) > scale, f"would be rounded to {scale} decimal places"
+    if column.kind == "float" or column.floating:
+        if column.floating:
+            numbers = numbers.set(convert(numbers, pl.Int64()).is_not_null(), None)
+        yield _beyond_float(numbers, column.size == 4 and not column.floating), "would lose digits"
+
+
+def _beyond_float(numbers: pl.Series, single: bool) -> pl.Series:
+    """Whether each number comes back different from a float."""
+    long = numbers.filter(numbers.str.len_bytes() > (6 if single else 15)).unique()
+    back = as_text(long.str.strip_chars().cast(pl.Float32 if single else pl.Float64))
+    try:
+        lost = [a for a, b in zip(long, back, strict=True) if a != b and Decimal(a) != Decimal(b)]
+    except InvalidOperation:
+        lost = long.to_list()
+    return numbers.is_in(lost)
+
+
+def _time_misfits(values: pl.Series, column: Column) -> Misfits:
+    kind, dtype = kind_of(values.dtype), values.dtype
+    if column.lenient and kind == "text":
+        return
+    digits = 9 if column.size is None else column.size
+    if isinstance(dtype, pl.Datetime | pl.Time) and kind == column.kind:
+        yield values.dt.nanosecond() % 10 ** (9 - digits) != 0, "would lose part of a second"
+    elif kind != column.kind:
+        text = as_text(values)
+        form, example = _FORMS[column.kind]
+        yield ~text.str.contains(f"^({form}|{_SPECIAL_DATE})$"), f"is not written like {example}"
+        yield places(text) > digits, "would lose part of a second"

@@ -1,0 +1,95 @@
+"""Staging rows beside a table, and making sure that each key means exactly one row of it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import polars as pl
+
+from dqkit.errors import WriteError
+from dqkit.frames import as_text, col
+from dqkit.io.database.columns import Table
+from dqkit.io.database.dialects.base import Dialect, any_of
+from dqkit.io.database.fit import fitted
+
+_BATCH_CELLS = 1_000_000
+
+
+def transfer(dialect: Dialect, rows: pl.LazyFrame, like: Table, into: str) -> int:
+    """Send the rows in batches, each checked against the columns of `like`, and count them."""
+    size = max(1000, _BATCH_CELLS // len(rows.collect_schema()))
+    sent = 0
+    for batch in rows.collect_batches(chunk_size=size):
+        columns = [
+            fitted(each, like.columns[each.name], sent + 1, dialect.finite_only) for each in batch
+        ]
+        if batch.height:
+            dialect.insert(into, pl.DataFrame(columns))
+        sent += batch.height
+    return sent
+
+
+@contextmanager
+def staging(
+    dialect: Dialect, table: Table, rows: pl.LazyFrame, key: Sequence[str]
+) -> Iterator[tuple[str, int]]:
+    """A temporary table with the rows in the types of `table`, and their number."""
+    stage = dialect.stage(table, rows.collect_schema().names(), key)
+    count = transfer(dialect, rows, table, stage)
+    if key:
+        dialect.staged(stage, key)
+    yield stage, count
+    dialect.drop_stage(stage)
+
+
+def check_keys(rows: pl.LazyFrame, key: Sequence[str]) -> None:
+    """Refuse keys that are missing or that repeat."""
+    keys = rows.select(map(col, key)).collect()
+    for values in keys:
+        if values.has_nulls():
+            row = values.alias("").is_null().arg_true()[0] + 1
+            raise WriteError(
+                f'row {row} has no value in the key "{values.name}". '
+                "Reject such rows with a require step."
+            )
+    if keys.n_unique() < keys.height:
+        first = keys.filter(keys.is_duplicated()).head(1)
+        raise WriteError(
+            f"the key {_said(key, [as_text(values)[0] for values in first])} repeats. "
+            "Keep one row for each key with a unique step, or add a column to the key."
+        )
+
+
+def check_matches(dialect: Dialect, table: Table, stage: str, key: Sequence[str]) -> None:
+    """Refuse staged keys that the database takes for one another, or for several of its rows."""
+    names, count = dialect.listed(key), len(key)
+    # The empty first half lends the table's collation to the comparison.
+    both = f"SELECT {names} FROM {table.sql} WHERE 1 = 0 UNION ALL SELECT {names} FROM {stage}"
+    alike = f"SELECT {names} FROM ({both}) AS u GROUP BY {names} HAVING count(*) > 1 LIMIT 1"
+    if found := dialect.run(alike).fetchone():
+        raise WriteError(
+            f"the database takes several of the keys for {_said(key, found)}: it may ignore "
+            "case, accents, spaces or leading zeros. Make them alike and keep one with a "
+            "unique step, or change the column's type or collation."
+        )
+    ours, theirs = dialect.listed(key, "s."), dialect.listed(key, "t.")
+    joined = f"{table.sql} AS t JOIN {stage} AS s ON {dialect.matched(key)}"
+    if loose := [table.columns[name] for name in key if table.columns[name].kind == "text"]:
+        differing = any_of([dialect.differs(column) for column in loose])
+        sql = f"SELECT {ours}, {theirs} FROM {joined} WHERE {differing} LIMIT 1"
+        if found := dialect.run(sql).fetchone():
+            raise WriteError(
+                f"the key {_said(key, found[:count])} would overwrite the row with "
+                f"{_said(key, found[count:])}, since the column's collation treats them as equal. "
+                "Spell them alike if they are one row, or else change the collation."
+            )
+    if not table.primary_key or not set(table.primary_key) <= set(key):
+        sql = f"SELECT {ours} FROM {joined} GROUP BY {ours} HAVING count(*) > 1 LIMIT 1"
+        if found := dialect.run(sql).fetchone():
+            raise WriteError(
+                f"the table has several rows with {_said(key, found)}. "
+                "Choose a key that tells its rows apart."
+            )
+
+
+def _said(key: Sequence[str], values: Sequence[object]) -> str:
+    return ", ".join(f'{name} = "{value}"' for name, value in zip(key, values, strict=True))
