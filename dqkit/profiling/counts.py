@@ -198,8 +198,9 @@ def _count(hashes: pl.Series) -> pl.DataFrame:
 
 def _own_copy() -> pl.Expr:
     """The value, cut to size, in a buffer of its own: a mere view would keep its batch alive."""
-    cut = pl.when(_LENGTH > LONGEST_KEPT).then(pl.lit("…")).otherwise(pl.lit(""))
-    return pl.concat_str(_VALUE.str.head(LONGEST_KEPT), cut)
+    long = pl.when(_LENGTH > LONGEST_KEPT).then(_VALUE)
+    cut = pl.concat_str(long.str.head(LONGEST_KEPT - 100), pl.lit("…"), long.str.tail(99))
+    return pl.concat_str(pl.coalesce(cut, _VALUE), pl.lit("")).alias("value")
 
 
 def _numbers(values: pl.Series) -> pl.Series:

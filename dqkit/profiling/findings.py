@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from dqkit.profiling.excerpts import EXAMPLE_LENGTH, excerpt
 from dqkit.profiling.model import ColumnProfile, Finding
 
 _KEY_ROWS = 10
@@ -41,6 +42,14 @@ def duplicate_rows(count: int, estimated: bool) -> list[Finding]:
     ]
 
 
+def malformed_records(count: int) -> list[Finding]:
+    if not count:
+        return []
+    records = _counted(count, False, "record is", "records are")
+    text = f"{records} malformed, as by surplus values or an open quote. A run rejects these."
+    return [Finding(kind="malformed_records", column=None, text=text, count=count)]
+
+
 def findings_of(column: ColumnProfile, faults: list[Evidence]) -> list[Finding]:
     estimated = "invalid" in column.estimated
     found = [
@@ -50,7 +59,7 @@ def findings_of(column: ColumnProfile, faults: list[Evidence]) -> list[Finding]:
             text=_wording(fault, column, estimated),
             count=fault.count,
             estimated=estimated,
-            examples=_examples(fault),
+            examples=[excerpt(each, EXAMPLE_LENGTH) for each in _examples(fault)],
             fix=_fix(fault, column),
         )
         for fault in faults

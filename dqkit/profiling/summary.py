@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from dqkit.profiling.counts import Moments, ValueCounts
+from dqkit.profiling.excerpts import EXAMPLE_LENGTH, excerpt
 from dqkit.profiling.faults import FAULTS, with_faults
 from dqkit.profiling.findings import Evidence, findings_of
 from dqkit.profiling.model import Bin, ColumnProfile, Count, Finding, Pattern
@@ -16,7 +17,6 @@ TOP = 10
 EXAMPLES = 5
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _BINS = 24
-_EXAMPLE_LENGTH = 200
 _VALUES_AT_ONCE = 500_000
 _VALUES_IN_A_FIX = 500
 _ESTIMATES = ["invalid", "quantiles", "histogram", "top", "patterns"]
@@ -100,11 +100,6 @@ def _whole(count: pl.Expr) -> pl.Expr:
     return count.round().cast(pl.Int64)
 
 
-def _shown(value: pl.Expr) -> pl.Expr:
-    longer = value.str.len_chars() > _EXAMPLE_LENGTH
-    return pl.when(longer).then(value.str.head(_EXAMPLE_LENGTH) + "…").otherwise(value)
-
-
 def _general(values: pl.DataFrame) -> pl.DataFrame:
     at = pl.col("moment")
     return values.group_by("column").agg(
@@ -145,6 +140,7 @@ def _numbers(values: pl.DataFrame) -> pl.DataFrame:
             mean=mean,
             squares=((_NUMBER - mean) ** 2 * _COUNT).sum(),
         )
+        .filter(pl.col("total") > 0)
         .collect()
     )
 
@@ -153,7 +149,7 @@ def _top(values: pl.DataFrame) -> pl.DataFrame:
     # A value that a sample met only a few times says little about its own count.
     known = values.filter(~pl.col("sampled") | (pl.col("seen") >= 8))
     top = known.select("column", "value", "count").group_by("column").head(TOP)
-    return top.select("column", _shown(_VALUE), _whole(_COUNT))
+    return top.select("column", _VALUE, _whole(_COUNT))
 
 
 def _patterns(values: pl.DataFrame) -> pl.DataFrame:
@@ -208,7 +204,7 @@ def _evidence(values: pl.DataFrame) -> pl.DataFrame:
     )
     faults = flagged.group_by("column", "kind", maintain_order=True).agg(
         count=_whole(_COUNT.sum()).clip(1),
-        examples=_shown(_VALUE.head(EXAMPLES)),
+        examples=_VALUE.head(EXAMPLES),
         values=pl.when(pl.col("kind").is_in(["placeholders", "variants"]))
         .then(_VALUE)
         .head(_VALUES_IN_A_FIX)
@@ -241,7 +237,10 @@ def _profile(
         rows=rows,
         missing=rows - counts.present,
         distinct=counts.distinct.count(counts.present) if counts.sampled else counts.table.height,
-        top=[Count(**each) for each in parts["top"]],
+        top=[
+            Count(value=excerpt(each["value"], EXAMPLE_LENGTH), count=each["count"])
+            for each in parts["top"]
+        ],
         patterns=[Pattern(**each) for each in parts["patterns"]],
         collapsed=any(each["collapsed"] for each in parts["patterns"]),
         histogram=[Bin(**each) for each in parts["histogram"]],

@@ -76,7 +76,7 @@ def histogram(rows: Sequence[Row]) -> alt.Chart:
         .axis(tickCount=4, grid=False, labelExpr=ticks, labelFlush=True)
     )
     y = alt.Y("count:Q", title=None).axis(
-        tickCount=2, format="~s", tickMinStep=1, domain=False, ticks=False
+        tickCount=2, labelExpr=ticks, tickMinStep=1, domain=False, ticks=False
     )
     bars = alt.Chart(_data(rows), width=250, height=84).mark_rect(x2Offset=-1)
     return styled(bars.encode(x=x, x2="high:Q", y=y, y2=alt.datum(0)))

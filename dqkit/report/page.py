@@ -10,7 +10,7 @@ from dqkit import __version__
 from dqkit.report import text
 
 TEMPLATES = Path(__file__).with_name("templates")
-_FILTERS = ("cell", "clip", "count", "difference", "figure", "percent", "plural", "visible")
+_FILTERS = ("cell", "count", "difference", "figure", "percent", "plural", "setting", "visible")
 
 
 def render(template: str | Path, /, fragment: bool = False, **context: Any) -> str:

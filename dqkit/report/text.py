@@ -6,6 +6,8 @@ import unicodedata
 
 from markupsafe import Markup, escape
 
+from dqkit.profiling.excerpts import excerpt
+
 LONGEST = 90
 _LEAD_IN = 20
 _SIGNS = {" ": "·", "\t": "⇥", "\n": "↵", "\r": "␍", "\u00a0": "⍽"}
@@ -13,17 +15,9 @@ _SIGNS = {" ": "·", "\t": "⇥", "\n": "↵", "\r": "␍", "\u00a0": "⍽"}
 _SUSPECT = re.compile(r"\A +| +\Z| {2,}|[^ -~]")
 
 
-def clip(text: str, longest: int = LONGEST) -> str:
-    """Cut the middle out of a long text, since faults gather at both ends."""
-    if len(text) <= longest:
-        return text
-    tail = longest // 4
-    return f"{text[: longest - tail - 1]}…{text[-tail:]}"
-
-
 def visible(text: str, longest: int = LONGEST) -> str:
     """Plain text with a sign for each character that a reader would miss."""
-    return _SUSPECT.sub(lambda found: _sign(found[0]) or found[0], clip(text, longest))
+    return _SUSPECT.sub(lambda found: _sign(found[0]) or found[0], excerpt(text, longest))
 
 
 def cell(value: object, longest: int = LONGEST) -> Markup:
@@ -32,7 +26,7 @@ def cell(value: object, longest: int = LONGEST) -> Markup:
         return Markup('<span class="dq-none">{}</span>').format(
             "missing" if value is None else "empty text"
         )
-    text = clip(str(value), longest)
+    text = excerpt(str(value), longest)
     return _boxed(_marked(text, 0, len(text)))
 
 
@@ -74,6 +68,15 @@ def figure(number: float | None) -> str:
     if number is None or not math.isfinite(number):
         return "–"
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e12 else f"{number:.4g}"
+
+
+def setting(value: object) -> Markup:
+    """What a reader assumed or a parameter held, as HTML."""
+    if isinstance(value, bool):
+        return Markup("yes" if value else "no")
+    if isinstance(value, dict):
+        value = [f"{key}: {each}" for key, each in value.items()]
+    return cell(", ".join(map(str, value)) if isinstance(value, list | tuple) else value, 200)
 
 
 def _shared(left: str, right: str) -> int:

@@ -1,0 +1,92 @@
+import polars as pl
+import pytest
+
+from dqkit.profiling.table import profile_frame
+
+NUMBERS = [str(number) for number in range(10, 70)]
+CODES = [f"AB{number:04}" for number in range(60)]
+
+FAULTS = [
+    ("placeholders", NUMBERS, ["-999", "n/a", "unknown"]),
+    ("placeholders", ["Paris", "Rome"], ["NA", "NULL"]),
+    ("spacing", ["a"], [" b", "c\u00a0", "d\u200be", "f  g", "x" * 3000 + " "]),
+    ("garbled", ["Müller", "SÃO PAULO"], ["MÃ¼ller", "itâ€™s"]),
+    ("mixed_types", NUMBERS, ["twelve"]),
+    ("mixed_types", ["2020-01-31"] * 9, ["2020-02-30"]),
+    ("mixed_dates", ["2020-01-31"] * 9, ["31/01/2020", "Jan 31, 2020"]),
+    ("mixed_dates", ["31/01/2020", "30/01/2020"], ["01/29/2020"]),
+    ("ambiguous_dates", ["01/01/2020"], ["01/02/2020", "03/04/2020"]),
+    ("variants", ["Paris", "Paris", "Rome"], ["PARIS", "Pa\u200bris"]),
+    ("rare_patterns", CODES, ["AB123", "AB-1234"]),
+    ("units", ["3"], ["12 kg", "1,200 kg", "4.5kg"]),
+    ("units", [], ["$1,200.50", "$3"]),
+    ("outliers", NUMBERS, ["123456"]),
+    ("rare_values", ["yes please", "no thanks"] * 150, ["perhaps"]),
+]
+
+
+def findings(values):
+    return {each.kind: each for each in profile_frame(pl.DataFrame({"x": values})).findings}
+
+
+@pytest.mark.parametrize(("kind", "fine", "faulty"), FAULTS)
+def test_each_fault_is_counted_and_shown(kind, fine, faulty):
+    found = findings(fine + faulty)[kind]
+    assert found.count == len(faulty)
+    assert faulty[0] in found.examples
+    assert not any(value in found.text for value in faulty)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["NA", "FR", "DE", "US"],
+        ["None", "Mild", "Severe"],
+        [str(number) for number in range(1, 1000)],
+        [f"A{number}" for number in range(1, 1000)],
+        [str(int(1.2**power)) for power in range(10, 100)],
+        ["-1", "-5", "3", "7", "12"],
+        ["31/01/2020", "01/02/2020"],
+        ["1 May 2020", "2 January 2020"],
+        ["12a", "14b", "3rd", "7"],
+        ["👨‍👩‍👧", "می‌خواهم", "two\nlines"],
+    ],
+)
+def test_what_only_looks_like_a_fault_is_left_alone(values):
+    assert [kind for kind, found in findings(values).items() if found.is_fault] == []
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["1", "-2", "N/A"], "integer"),
+        (["1", "2.5"], "decimal"),
+        (["00123", "45678"], "code"),
+        (["17-Nov-16", "3-Jan-17"], "date"),
+        (["2017-03-23T09:49:57.000Z"], "datetime"),
+        (["Yes", "no"], "boolean"),
+        (["1.2.10", "1.3.11"], "text"),
+        (["nan", "inf", "٣"], "text"),
+    ],
+)
+def test_types_are_inferred_from_text(values, expected):
+    assert profile_frame(pl.DataFrame({"x": values})).columns[0].type == expected
+
+
+def test_keys_constants_empty_columns_and_duplicate_rows():
+    frame = pl.DataFrame({"id": CODES, "same": "x", "none": None})
+    found = [(each.column, each.kind) for each in profile_frame(frame).findings]
+    assert found == [("id", "candidate_key"), ("same", "constant"), ("none", "empty")]
+    assert (
+        findings(["a", "a", "a", "b"])["duplicate_rows"].text
+        == "2 rows repeat an earlier row exactly."
+    )
+
+
+def test_a_long_example_keeps_its_fault():
+    assert "a  b" in findings(["x" * 500 + "a  b" + "y" * 500])["spacing"].examples[0]
+
+
+def test_a_column_has_a_category_and_a_language():
+    column = profile_frame(pl.DataFrame({"x": ["Chine", "Allemagne", "Espagne"]})).columns[0]
+    assert (column.category, column.language) == ("country", "fr")
