@@ -1,0 +1,42 @@
+"""Numbers in names and streets, however they are written: 2, 2ND, II, TWO and SECOND."""
+
+import re
+from collections.abc import Sequence
+
+_CARDINALS = """ONE TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN ELEVEN TWELVE THIRTEEN FOURTEEN
+FIFTEEN SIXTEEN SEVENTEEN EIGHTEEN NINETEEN TWENTY"""
+_ORDINALS = """FIRST SECOND THIRD FOURTH FIFTH SIXTH SEVENTH EIGHTH NINTH TENTH ELEVENTH TWELFTH
+THIRTEENTH FOURTEENTH FIFTEENTH SIXTEENTH SEVENTEENTH EIGHTEENTH NINETEENTH TWENTIETH"""
+
+CARDINALS = {word: str(number) for number, word in enumerate(_CARDINALS.split(), 1)}
+ORDINALS = {word: str(number) for number, word in enumerate(_ORDINALS.split(), 1)}
+_SPELT = CARDINALS | ORDINALS
+
+
+def _roman(number: int) -> str:
+    ones = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+    tens = ones[number // 10 % 10].translate(str.maketrans("IVX", "XLC"))
+    return "C" * (number // 100) + tens + ones[number % 10]
+
+
+_ROMAN = {_roman(number): str(number) for number in range(1, 400) if number not in (50, 100)}
+_DIGITS = re.compile(r"0*(\d+)(?:ST|ND|RD|TH)?")
+
+
+def with_digits(words: Sequence[str]) -> list[str]:
+    """The words, with each number as plain digits."""
+    result = []
+    for position, word in enumerate(words):
+        if word in _SPELT:
+            word = _SPELT[word]
+        # After a single letter, I and V are more initials, as in A T V.
+        elif word in _ROMAN and position and (len(word) > 1 or len(words[position - 1]) > 1):
+            word = _ROMAN[word]
+        elif word[0].isdigit() and (digits := _DIGITS.fullmatch(word)):
+            word = digits[1]
+        result.append(word)
+    return result
+
+
+def numbers(words: Sequence[str]) -> list[str]:
+    return [word for word in words if word.isdigit()]
