@@ -16,7 +16,7 @@ _NUMBER = r"^\s*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*$"
 _CLOCK = r"[0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?"
 _FORMS = {
     "date": (rf"({DAY}|[0-9]{{8}})([ T]00:00(:00(\.0+)?)?)?", "2024-12-31"),
-    "time": (_CLOCK, "23:59:59"),
+    "time": (f"-?[0-9]?{_CLOCK}", "23:59:59"),
     "datetime": (f"{DAY}([ T]{_CLOCK})?|[0-9]{{8}}", "2024-12-31 23:59:59, with no time zone"),
     "instant": (f"{DAY}[ T]{_CLOCK} ?{ZONE}", "2024-12-31 23:59:59+01:00, with a time zone"),
 }
@@ -24,7 +24,7 @@ _FORMS = {
 _SPECIAL_DATE = "-?infinity|0000-00-00.*"
 
 
-def fitted(values: pl.Series, column: Column, first_row: int, finite: bool) -> pl.Series:
+def fitted(values: pl.Series, column: Column, rows: range | pl.Series, finite: bool) -> pl.Series:
     """The values, ready for the column. `finite` says that it holds no NaN or infinity."""
     if values.null_count() == len(values):
         return values
@@ -35,7 +35,7 @@ def fitted(values: pl.Series, column: Column, first_row: int, finite: bool) -> p
             value = as_text(values.slice(place, 1))[0]
             shown = value if len(value) <= 60 else value[:60] + "…"
             raise WriteError(
-                f'row {first_row + place}, column "{column.name}": "{shown}" {problem}. '
+                f'row {rows[place]}, column "{column.name}": "{shown}" {problem}. '
                 "Change the value in the rules, or the column in the database."
             )
     return _spelt_for(column, values).alias(column.name)

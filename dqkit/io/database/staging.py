@@ -1,5 +1,6 @@
 """Staging rows beside a table, and making sure that each key means exactly one row of it."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -14,14 +15,19 @@ from dqkit.io.database.fit import fitted
 _BATCH_CELLS = 1_000_000
 
 
-def transfer(dialect: Dialect, rows: pl.LazyFrame, like: Table, into: str) -> int:
-    """Send the rows in batches, each checked against the columns of `like`, and count them."""
+def transfer(
+    dialect: Dialect, rows: pl.LazyFrame, like: Table, into: str, numbers: pl.Series | None = None
+) -> int:
+    """Send the rows in batches, each checked against the columns of `like`, and count them.
+
+    `numbers` are what errors call the rows, if not 1, 2, 3 and so on.
+    """
     size = max(1000, _BATCH_CELLS // len(rows.collect_schema()))
     sent = 0
     for batch in rows.collect_batches(chunk_size=size):
-        columns = [
-            fitted(each, like.columns[each.name], sent + 1, dialect.finite_only) for each in batch
-        ]
+        called = range(sent + 1, sys.maxsize) if numbers is None else numbers[sent:]
+        finite = dialect.finite_only
+        columns = [fitted(each, like.columns[each.name], called, finite) for each in batch]
         if batch.height:
             dialect.insert(into, pl.DataFrame(columns))
         sent += batch.height
@@ -30,11 +36,15 @@ def transfer(dialect: Dialect, rows: pl.LazyFrame, like: Table, into: str) -> in
 
 @contextmanager
 def staging(
-    dialect: Dialect, table: Table, rows: pl.LazyFrame, key: Sequence[str]
+    dialect: Dialect,
+    table: Table,
+    rows: pl.LazyFrame,
+    key: Sequence[str],
+    numbers: pl.Series | None = None,
 ) -> Iterator[tuple[str, int]]:
     """A temporary table with the rows in the types of `table`, and their number."""
     stage = dialect.stage(table, rows.collect_schema().names(), key)
-    count = transfer(dialect, rows, table, stage)
+    count = transfer(dialect, rows, table, stage, numbers)
     if key:
         dialect.staged(stage, key)
     yield stage, count

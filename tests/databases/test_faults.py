@@ -1,0 +1,117 @@
+"""A kill, a lost connection or a second writer never leaves half a write."""
+
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+import pytest
+
+from dqkit.errors import ReadError, WriteError
+from dqkit.io.database import Database, DatabaseSource, sinks
+from dqkit.io.database.dialects import dialect_of
+from dqkit.io.database.sinks import Load, write_tables
+
+# Writes one table in full, and is killed after the first batch of the next.
+KILLED = """
+import os, signal, sys
+import polars as pl
+from dqkit.io.database import Database, staging
+from dqkit.io.database.dialects import dialect_class
+from dqkit.io.database.sinks import Load, write_tables
+
+url, mode, column = sys.argv[1:]
+dialect = dialect_class(url.partition(":")[0])
+send = dialect.insert
+
+def send_and_die(self, table, frame):
+    send(self, table, frame)
+    if "reason" in frame.columns:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+dialect.insert, staging._BATCH_CELLS = send_and_die, 1
+rows = pl.LazyFrame({"id": range(1 + (mode == "append"), 3000), column: "new"})
+rejected = pl.LazyFrame({"reason": ["bad"] * 3000})
+write_tables(Database(url), [Load("t", rows, mode, ["id"]), Load("rejected", rejected, mode)])
+"""
+
+
+@pytest.fixture
+def url(database_url, sql):
+    sql(
+        database_url,
+        "CREATE TABLE t (id integer PRIMARY KEY, v text)",
+        "INSERT INTO t VALUES (1, 'old')",
+    )
+    return database_url
+
+
+def names(url):
+    with Database(url).reading() as connection:
+        return dialect_of(connection).names()
+
+
+@pytest.mark.parametrize(
+    ("mode", "column"), [("append", "v"), ("upsert", "v"), ("replace", "v"), ("replace", "other")]
+)
+def test_a_kill_half_way_leaves_the_target_whole(url, mode, column):
+    killed = subprocess.run([sys.executable, "-c", KILLED, url, mode, column], check=False)
+    assert killed.returncode == -signal.SIGKILL
+    assert DatabaseSource(url, "t").collect().select("id", "v").rows() == [(1, "old")]
+    assert "rejected" not in names(url)
+
+    rows = pl.LazyFrame({"id": [5], column: "new"})
+    write_tables(Database(url), [Load("t", rows, mode, ["id"]), Load("rejected", rows, mode)])
+    assert names(url) == ["rejected", "t"]
+
+
+def hang_up(sql, url, dialect):
+    """End this connection from the server's side."""
+    if url.startswith("mysql"):
+        sql(url, f"KILL {dialect.driver.thread_id()}")
+    else:
+        sql(url, f"SELECT pg_terminate_backend({dialect.driver.info.backend_pid}, 60000)")
+
+
+@pytest.mark.parametrize("database_url", ["postgres", "mysql"], indirect=True)
+@pytest.mark.parametrize(("cut_after", "said"), [("t", "Nothing was written"), ("u", "look at")])
+def test_a_dropped_connection_is_reported(url, sql, monkeypatch, cut_after, said):
+    sql(url, "CREATE TABLE u (id integer, v text)")
+    fill = sinks._fill
+
+    def fill_and_drop(dialect, load, table):
+        written = fill(dialect, load, table)
+        if load.table == cut_after:
+            hang_up(sql, url, dialect)
+        return written
+
+    monkeypatch.setattr(sinks, "_fill", fill_and_drop)
+    rows = pl.LazyFrame({"id": [1, 2], "v": "new"})
+    with pytest.raises(WriteError, match=said):
+        write_tables(Database(url), [Load("t", rows, "upsert", ["id"]), Load("u", rows, "append")])
+    assert sql(url, "SELECT * FROM t UNION ALL SELECT * FROM u") == [(1, "old")]
+
+
+@pytest.mark.parametrize("database_url", ["postgres", "mysql"], indirect=True)
+def test_a_read_that_is_cut_off_is_no_short_table(database_url, sql):
+    query = {
+        "pos": "SELECT generate_series(1, 100000000)",
+        "mys": "SELECT seq FROM seq_1_to_100000000",
+    }[database_url[:3]]
+    with pytest.raises(ReadError), Database(database_url).reading() as connection:
+        dialect = dialect_of(connection)
+        frames = dialect.fetch(query).frames
+        next(frames)
+        hang_up(sql, database_url, dialect)
+        list(frames)
+
+
+def test_writers_at_once_add_each_key_once(database_url, sql):
+    sql(database_url, "CREATE TABLE t (id integer, v text)")
+    rows = pl.LazyFrame({"id": range(3000), "v": "x"})
+    loads = [Load("t", rows, "upsert", ["id"]), Load("u", rows, "upsert", ["id"])]
+    with ThreadPoolExecutor(3) as pool:
+        runs = list(pool.map(lambda _: write_tables(Database(database_url), loads), range(3)))
+    assert sorted(run[0].inserted for run in runs) == [0, 0, 3000]
+    assert sql(database_url, "SELECT count(*) FROM t") == [(3000,)]
