@@ -29,7 +29,7 @@ def find_column(name: str, columns: Collection[str]) -> str:
     """The column that `name` means, despite case and stray spaces."""
     if name in columns:
         return name
-    found = [column for column in columns if _loose(column) == _loose(name)]
+    found = [column for column in columns if loose_name(column) == loose_name(name)]
     if len(found) == 1:
         return found[0]
     if found:
@@ -38,7 +38,7 @@ def find_column(name: str, columns: Collection[str]) -> str:
     raise DqkitError(f'there is no column "{name}". {hint(name, columns)}'.strip())
 
 
-def _loose(name: str) -> str:
+def loose_name(name: str) -> str:
     return " ".join(name.replace("\u200b", "").replace("\ufeff", "").split()).casefold()
 
 

@@ -10,6 +10,9 @@ import polars as pl
 
 from dqkit.frames import ROW
 
+BATCH_ROWS = 100_000
+BATCH_BYTES = 32 * 2**20
+
 
 @dataclass
 class Part:
@@ -34,6 +37,9 @@ class Source(ABC):
 
     paths: tuple[Path, ...] = ()
     """The local files that it reads, which a run must not overwrite."""
+
+    index: Any = None
+    """The index of a pandas frame: record `frames.ROW` has the label `index[ROW - 1]`."""
 
     @abstractmethod
     def batches(self) -> Iterator[pl.DataFrame]:

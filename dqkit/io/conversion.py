@@ -1,0 +1,102 @@
+"""Columns between pandas and Polars, with every value exact."""
+
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from dqkit.frames import as_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Objects of just one of these types make a typed column. Arrow would bend any other mix to fit.
+_EXACT = (bool, int, float, Decimal, date, datetime, time, timedelta, bytes, list)
+
+
+def to_pandas(frame: pl.DataFrame) -> "pd.DataFrame":
+    """Text becomes `str`. Integers and booleans with missing values get a nullable dtype."""
+    import pandas as pd
+
+    columns = {column.name: _array(column) for column in frame.get_columns()}
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False)
+
+
+def _array(values: pl.Series) -> Any:
+    import pandas as pd
+    import pyarrow as pa
+
+    dtype = values.dtype
+    if dtype == pl.String:
+        text = values.to_arrow(compat_level=pl.CompatLevel.oldest())
+        return pd.arrays.ArrowStringArray(text, dtype=pd.api.types.pandas_dtype("str"))
+    if dtype.is_nested() or dtype in (pl.Object, pl.Null, pl.Int128, pl.UInt128):
+        return pd.Series(values.to_list(), dtype=object)
+    if dtype.is_decimal() or dtype in (pl.Date, pl.Time):
+        return pd.arrays.ArrowExtensionArray(pa.array(values.to_arrow()))
+    if values.has_nulls() and (dtype.is_integer() or dtype == pl.Boolean):
+        masked = pd.arrays.BooleanArray if dtype == pl.Boolean else pd.arrays.IntegerArray
+        numbers = values.fill_null(strategy="zero").to_numpy(writable=True)
+        return masked(numbers, values.is_null().to_numpy(writable=True))
+    if dtype.is_numeric():
+        return values.to_numpy(writable=True)
+    return values.to_pandas().copy()
+
+
+def from_pandas(column: "pd.Series") -> pl.Series:
+    """A column that shares no memory that the caller could change."""
+    import pandas as pd
+    import pyarrow as pa
+
+    dtype = column.dtype
+    if isinstance(dtype, pd.SparseDtype):
+        return from_pandas(column.sparse.to_dense())
+    if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.inferred_type != "string":
+        return from_pandas(column.astype(object))
+    is_object = pd.api.types.is_object_dtype(dtype)
+    if is_object and pd.api.types.infer_dtype(column) != "string":
+        return _from_objects(column.astype(object).where(column.notna(), None).tolist())
+    if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype) or dtype.kind == "c":
+        return from_pandas(column.astype("str").where(column.notna()))
+    try:
+        return pl.Series(pa.array(column.copy(), from_pandas=True))
+    except (pa.ArrowException, pl.exceptions.PolarsError, UnicodeError):
+        return _as_texts(column.astype(object).where(column.notna(), None).tolist())
+
+
+def without_objects(values: pl.Series) -> pl.Series:
+    return _from_objects(values.to_list()) if values.dtype == pl.Object else values
+
+
+def _from_objects(values: list[Any]) -> pl.Series:
+    import pyarrow as pa
+
+    kinds = set(map(type, values)) - {type(None)}
+    if len(kinds) == 1:
+        try:
+            typed = pa.array(values)
+            if _is_exact(typed, values, kinds.pop()):
+                return pl.Series(typed)
+        except (pa.ArrowException, pl.exceptions.PolarsError, OverflowError, TypeError, ValueError):
+            pass
+    return _as_texts(values)
+
+
+def _is_exact(typed: Any, values: list[Any], kind: type) -> bool:
+    if kind.__module__ == "numpy":
+        return True
+    if not issubclass(kind, _EXACT) or getattr(typed.type, "precision", 0) > 38:
+        return False
+    return kind in (bool, int, float, date, bytes) or bool(typed.to_pylist() == values)
+
+
+def _as_texts(values: list[Any]) -> pl.Series:
+    texts = [value if value is None else _text(value) for value in values]
+    return pl.Series(texts, dtype=pl.String)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | dict):
+        return str(as_text(pl.Series([value], dtype=pl.Object))[0])
+    return str(value).encode(errors="backslashreplace").decode()

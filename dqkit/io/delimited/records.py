@@ -1,0 +1,141 @@
+"""The exact reader: lines into records, with a name and a line for every fault of quoting."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from dqkit.errors import ReadError
+from dqkit.io.limits import RECORD_BYTES
+
+csv.field_size_limit(max(csv.field_size_limit(), RECORD_BYTES))
+
+
+class QuoteError(ReadError):
+    """A quote is not closed where it should be. `line` counts from 0 in the lines given."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(line, problem)
+        self.line, self.problem = line, problem
+
+
+NEVER_CLOSED = 'a quote is not closed. Close it, or set the option "quote" to none'
+_SWALLOWS = (
+    "a quote seems not to be closed, for its cell runs on over {} more lines that look like "
+    'records. Close it or, if the cell is meant so, set the option "multiline" to true'
+)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str = ","
+    quote: str | None = '"'
+    spaced: bool = False
+    """Whether a space follows each separator."""
+    multiline: bool | None = None
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """The same, for the csv module."""
+        return {
+            "delimiter": self.separator,
+            "quotechar": self.quote,
+            "quoting": csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+            "skipinitialspace": self.spaced,
+            "strict": True,
+        }
+
+    @cached_property
+    def loose_cell(self) -> re.Pattern[str]:
+        """A cell and its separator, in a line whose inner quotes are not doubled."""
+        s, q = re.escape(self.separator), re.escape(self.quote or "")
+        return re.compile(
+            rf"{' *' if self.spaced else ''}(?:"
+            rf"{q}(?P<regular>(?:[^{q}]|{q}{q})*+){q}{'' if self.separator == ' ' else ' *'}"
+            rf"|{q}(?P<loose>(?:(?!{s}{q}).)*?){q}"
+            rf"|(?P<typed>{q}[^{s}{q}]*+{q}[^{s}]*+|(?!{q})[^{s}]*+)"
+            rf")(?P<end>{s}|$)"
+        )
+
+
+def split_lines(text: str) -> list[str]:
+    """Only CR and LF end a line, where `str.splitlines` knows many more."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def read_records(
+    lines: Sequence[str], dialect: Dialect, width: int = 0
+) -> Iterator[tuple[list[str], int]]:
+    """Each whole record, and how many lines are used up with it.
+
+    A record that is still open at the last line is left over. With the table's `width`,
+    a quoted cell that swallows records is an error too.
+    """
+    source = _Lines(lines)
+    reader = csv.reader(source, **dialect.settings)
+    used = 0
+    while used < len(lines):
+        try:
+            row = next(reader)
+        except csv.Error:
+            if source.exhausted:
+                return
+            row = _read_loosely(lines[used], dialect, used) if reader.line_num == used + 1 else []
+            if not row:
+                raise QuoteError(used, NEVER_CLOSED) from None
+        if reader.line_num > used + 1:
+            if dialect.multiline is False:
+                raise QuoteError(used, NEVER_CLOSED)
+            if swallows(row, dialect, width):
+                raise QuoteError(used, _SWALLOWS.format(reader.line_num - used - 1))
+        used = reader.line_num
+        yield row, used
+
+
+class _Lines:
+    """Notes whether the csv module asked for more lines than there are."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._lines, self.exhausted = lines, False
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._lines
+        self.exhausted = True
+
+
+def _read_loosely(line: str, dialect: Dialect, number: int) -> list[str]:
+    line, quote, at = line.rstrip("\r\n"), dialect.quote or "", 0
+    row: list[str] = []
+    while match := dialect.loose_cell.match(line, at):
+        quoted = match["loose"] if match["regular"] is None else match["regular"]
+        row.append(match["typed"] if quoted is None else quoted.replace(quote * 2, quote))
+        if not match["end"]:
+            return row
+        at = match.end()
+    raise QuoteError(number, NEVER_CLOSED)
+
+
+def swallows(row: Sequence[str], dialect: Dialect, width: int) -> bool:
+    """Whether a cell's lines are records, between an unclosed quote and a later stray one."""
+    if width < 2 or dialect.multiline:
+        return False
+    separator = dialect.separator
+    for at, cell in enumerate(row):
+        if separator not in cell or len(lines := split_lines(cell)) < 2:
+            continue
+        fitting = filled = 0
+        for number, line in enumerate(lines):
+            outside = (at if number == 0 else 0) + (
+                len(row) - at - 1 if number == len(lines) - 1 else 0
+            )
+            most = outside + line.count(separator)
+            # In prose a space follows a comma, and between cells it seldom does.
+            least = most - (0 if dialect.spaced else line.count(separator + " "))
+            filled += bool(most or line.strip())
+            fitting += least <= width - 1 <= most and (least > 0 or number == 0)
+        if fitting >= 2 and fitting * 3 > filled * 2:
+            return True
+    return False

@@ -1,0 +1,106 @@
+"""One or more files as a source."""
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+
+import polars as pl
+
+from dqkit.errors import ReadError
+from dqkit.frames import ROW
+from dqkit.io.alignment import align, conform
+from dqkit.io.finding import format_of
+from dqkit.io.limits import MIB, check_columns
+from dqkit.io.options import ReadOptions
+from dqkit.io.source import BATCH_BYTES, BATCH_ROWS, Part, Source
+from dqkit.io.table import FileTable, reading
+from dqkit.io.threads import read_ahead
+
+_READERS = {
+    "csv": ("dqkit.io.delimited.table", "DelimitedTable"),
+    "excel": ("dqkit.io.workbook", "SheetTable"),
+    "parquet": ("dqkit.io.parquet", "ParquetTable"),
+    "jsonl": ("dqkit.io.jsonl", "JsonLinesTable"),
+}
+
+
+class FileSource(Source):
+    def __init__(self, name: str, paths: Sequence[Path], options: ReadOptions) -> None:
+        self.name, self.paths = name, tuple(paths)
+        self._stamps = [_stamp(path) for path in paths]
+        self._tables = [_open_table(path, options) for path in paths]
+        self.schema, self._renames = align(self._tables, options)
+        if not self.schema:
+            raise ReadError(
+                f"{name}: there is no table in it, not even a header. Check the export."
+            )
+        check_columns(len(self.schema), name)
+        self.parts = [Part(str(table.path), 0, table.assumed) for table in self._tables]
+        self._size = sum(table.size for table in self._tables)
+        self._done = 0.0
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        batches = self._numbered()
+        for batch, done in read_ahead(batches) if self._size > MIB else batches:
+            self._done = done
+            yield batch
+        self._done = 1.0
+
+    def progress(self) -> float:
+        return self._done
+
+    def _numbered(self) -> Iterator[tuple[pl.DataFrame, float]]:
+        count = 0
+        for batch, done in _resized(self._chunks()):
+            rows = pl.int_range(count + 1, count + 1 + len(batch), eager=True).alias(ROW)
+            count += len(batch)
+            yield batch.insert_column(len(self.schema), rows), done
+
+    def _chunks(self) -> Iterator[tuple[pl.DataFrame, float]]:
+        before = 0
+        for table, part, renames, stamp in zip(
+            self._tables, self.parts, self._renames, self._stamps, strict=True
+        ):
+            rows = 0
+            _check_unchanged(table.path, stamp)
+            with reading(table.path):
+                for chunk in table.chunks() if table.schema else ():
+                    rows += len(chunk)
+                    part.rows = max(part.rows, rows)
+                    done = (before + table.done * table.size) / max(self._size, 1)
+                    yield conform(chunk, renames, self.schema), done
+            _check_unchanged(table.path, stamp)
+            before += table.size
+
+
+def _open_table(path: Path, options: ReadOptions) -> FileTable:
+    with reading(path):
+        module, name = _READERS[options.format or format_of(path)]
+        table: FileTable = getattr(import_module(module), name)(path, options)
+        return table
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    with reading(path):
+        status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _check_unchanged(path: Path, stamp: tuple[int, int]) -> None:
+    if _stamp(path) != stamp:
+        raise ReadError(f"{path}: the file changed after it was opened. Read it again.")
+
+
+def _resized(chunks: Iterator[tuple[pl.DataFrame, float]]) -> Iterator[tuple[pl.DataFrame, float]]:
+    """Join small chunks and cut large ones."""
+    held: list[pl.DataFrame] = []
+    rows, size, done = 0, 0.0, 0.0
+    for chunk, done in chunks:
+        for piece in chunk.iter_slices(BATCH_ROWS):
+            held.append(piece)
+            rows, size = rows + len(piece), size + piece.estimated_size()
+            if rows >= BATCH_ROWS * 0.6 or size >= BATCH_BYTES * 0.6:
+                yield pl.concat(held, how="diagonal"), done
+                held, rows, size = [], 0, 0
+    if held:
+        yield pl.concat(held, how="diagonal"), done

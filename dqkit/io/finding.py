@@ -1,0 +1,87 @@
+"""Find the files that paths, folders and globs mean, and tell their formats."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from dqkit.errors import ReadError, hint
+
+_FORMATS = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], "csv"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "excel"),
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
+}
+_SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
+# Marks of Spark, hidden files, and the locks of open workbooks.
+_NOT_DATA = ("_", ".", "~$")
+
+
+def find_files(places: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The files in reading order, each once."""
+    found: dict[Path, Path] = {}
+    for place in places:
+        if not os.fspath(place).strip():
+            raise ReadError("the source is empty. Give the path of a table.")
+        try:
+            for path in _files(Path(os.path.expanduser(place))):  # noqa: PTH111 (raises on ~$a)
+                found.setdefault(path.resolve(), path)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise ReadError(f"{str(place)[:200]}: {reason}. Check the path.") from None
+    return list(found.values())
+
+
+def _files(place: Path) -> list[Path]:
+    if place.is_file():
+        return [place]
+    if place.is_dir():
+        return _in_folder(place)
+    if place.exists():
+        raise ReadError(f"{place}: a pipe or device cannot be read twice. Save it as a file first.")
+    matches = _in_order(map(Path, glob.glob(str(place), recursive=True)))  # noqa: PTH207
+    if files := [path for path in matches if path.is_file() and not path.name.startswith("~$")]:
+        return files
+    if matches:
+        return [path for folder in matches if folder.is_dir() for path in _in_folder(folder)]
+    beside = os.listdir(place.parent) if place.parent.is_dir() else []  # noqa: PTH208
+    advice = hint(place.name, sorted(beside)) or "Check the path."
+    raise ReadError(f"{place}: there is no such file. {advice}")
+
+
+def _in_folder(folder: Path) -> list[Path]:
+    entries = [path for path in _in_order(folder.iterdir()) if not path.name.startswith(_NOT_DATA)]
+    files = [path for path in entries if path.is_file()]
+    tables = [path for path in files if suffix_of(path) in _FORMATS]
+    tables = tables or [path for path in files if suffix_of(path) in (".txt", ".dat", "")]
+    if not tables:
+        raise ReadError(
+            f"{folder}: the folder holds no table. For the files in its subfolders, "
+            f'give a glob such as "{folder / "**" / "*.csv"}".'
+        )
+    return tables
+
+
+def _in_order(paths: Iterable[Path]) -> list[Path]:
+    """Sorted as people count: day 2 comes before day 10."""
+
+    def key(path: Path) -> tuple[str, str]:
+        return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(24), str(path)), str(path)
+
+    return sorted(paths, key=key)
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def format_of(path: Path) -> str:
+    """Exports often have the wrong suffix, so the first bytes count for more."""
+    with path.open("rb") as file:
+        start = file.read(6)
+    signed, named = _SIGNATURES.get(start[:4]), _FORMATS.get(suffix_of(path), "csv")
+    if signed == "parquet" and start[4:].isascii() and start[4:5].decode().isprintable():
+        return named
+    return signed or ("csv" if suffix_of(path) == ".xls" else named)

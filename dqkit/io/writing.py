@@ -1,0 +1,111 @@
+"""Write tables and small files. A file appears whole, or the earlier one stays as it was."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from dqkit.errors import WriteError, hint
+from dqkit.frames import PRIVATE
+from dqkit.io.sinks import SINKS, Write
+
+_WAITING_BATCHES = 2
+
+
+class Writer:
+    """Takes batches, and writes them on another thread."""
+
+    def __init__(self, schema: pl.Schema, write: Write, pool: ThreadPoolExecutor) -> None:
+        self._schema, self._write, self._pool = schema, write, pool
+        self._pending: deque[Future[None]] = deque()
+
+    def write(self, batch: pl.DataFrame) -> None:
+        """Add rows. Columns that the writer's schema does not have are left out."""
+        if batch.is_empty():
+            return
+        self.wait(_WAITING_BATCHES - 1)
+        self._pending.append(self._pool.submit(self._write, self._conform(batch)))
+
+    def wait(self, leaving: int = 0) -> None:
+        while len(self._pending) > leaving:
+            self._pending.popleft().result()
+
+    def _conform(self, batch: pl.DataFrame) -> pl.DataFrame:
+        if batch.schema == self._schema:
+            return batch.clone()
+        given = batch.to_dict()
+        return pl.DataFrame([given[name].cast(dtype) for name, dtype in self._schema.items()])
+
+
+@contextmanager
+def open_writer(
+    path: str | os.PathLike[str], schema: Mapping[str, pl.DataType | type[pl.DataType]]
+) -> Iterator[Writer]:
+    """Write batches to a .csv, .parquet or .xlsx file."""
+    path, columns = Path(path), pl.Schema(schema)
+    suffix = path.suffix.lower()
+    if suffix not in SINKS:
+        raise WriteError(f'{path}: dqkit does not write "{suffix}" files. {hint(suffix, SINKS)}')
+    with ExitStack() as stack:
+        with _writing(path):
+            file = stack.enter_context(_replacing(path))
+            sink = stack.enter_context(SINKS[suffix](file, columns, path))
+        pool = stack.enter_context(ThreadPoolExecutor(1, thread_name_prefix="dqkit-write"))
+        writer = Writer(columns, _writing(path)(sink), pool)
+        yield writer
+        writer.wait()
+        with _writing(path):
+            stack.close()
+
+
+def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write a whole frame, without dqkit's own columns."""
+    schema = {name: dtype for name, dtype in frame.schema.items() if not name.startswith(PRIVATE)}
+    with open_writer(path, schema) as writer:
+        writer.write(frame)
+
+
+def replace_file(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Write a small file in one step. Text is written as UTF-8, with its line ends as given."""
+    with _writing(Path(path)), _replacing(Path(path)) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError, pl.exceptions.PolarsError) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise WriteError(
+            f"{path}: it cannot be written ({cause}). Check the folder and its free space."
+        ) from error
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """A draft beside the target, which takes its place and its permissions at the end."""
+    target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise WriteError(f"{path}: it is there already, and is not a file. Choose another name.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.part")
+    file = draft.open("xb")
+    try:
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        yield file
+        file.close()
+        draft.replace(target)
+    finally:
+        # On a full disk closing fails too, and must not hide the first error.
+        with suppress(OSError):
+            file.close()
+        draft.unlink(missing_ok=True)
