@@ -9,7 +9,12 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "match_records": "dqkit.api.matching",
+    "Matches": "dqkit.api.matching",
     "read": "dqkit.api.reading",
+    "Rules": "dqkit.rules",
+    "clean": "dqkit.api.running",
+    "Result": "dqkit.api.result",
     "clusters": "dqkit.api.clustering",
     "similar_pairs": "dqkit.api.clustering",
 }

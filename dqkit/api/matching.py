@@ -1,0 +1,97 @@
+"""Duplicate records: their clusters, the reasons for each match, and the pairs in doubt."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from dqkit.errors import DqkitError
+from dqkit.io import open_source
+from dqkit.match.records import explain
+from dqkit.match.records.answers import Answer
+from dqkit.match.records.matcher import match
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def match_records(
+    table: Any, columns: Sequence[str] | None = None, source: str | None = None
+) -> "pd.Series":
+    """A cluster id for each row, on the table's index. Rows with one id are one thing.
+
+    `columns` limits what is compared. `source` is a column that names sources which are each free
+    of duplicates: rows are then matched one to one across them.
+
+    >>> import pandas as pd
+    >>> firms = pd.DataFrame({"name": ["Acme Inc", "Bolt Ltd", "ACME, Inc."]})
+    >>> match_records(firms).tolist()
+    [0, 1, 0]
+    """
+    return Matches(table, columns, source).clusters
+
+
+class Matches:
+    """`match_records` with its reasons. Rows are named by their labels in the table's index.
+
+    `must_link` and `must_not_link` are pairs of records, each record a dict of column values.
+    They are obeyed, and move the pairs that are like them.
+    """
+
+    def __init__(
+        self,
+        table: Any,
+        columns: Sequence[str] | None = None,
+        source: str | None = None,
+        *,
+        must_link: Iterable[Answer] = (),
+        must_not_link: Iterable[Answer] = (),
+    ) -> None:
+        import pandas as pd
+
+        opened = open_source(table)
+        self._found = match(opened.collect(), columns, source, must_link, must_not_link)
+        rows = len(self._found.clusters)
+        self._index = pd.RangeIndex(rows) if opened.index is None else opened.index
+        self.clusters = pd.Series(self._found.clusters, self._index, "int64", name="cluster")
+
+    @cached_property
+    def pairs(self) -> "pd.DataFrame":
+        """Each row that joins an earlier one, as `left`, `right` and `probability`."""
+        return self._labelled(explain.matched_pairs(self._found))
+
+    @cached_property
+    def doubtful(self) -> "pd.DataFrame":
+        """Pairs that could go either way, the most doubtful first, and whether they `matched`."""
+        return self._labelled(explain.doubtful_pairs(self._found))
+
+    def explain(self, left: Hashable = None, right: Hashable = None) -> "pd.DataFrame":
+        """Field by field, how two rows agree and the `bits` for or against. By default, all `pairs`."""
+        if left is None and right is None:
+            pairs = explain.matched_pairs(self._found)
+            rows = pairs["left"].to_numpy(), pairs["right"].to_numpy()
+        else:
+            rows = np.array([self._position(left)]), np.array([self._position(right)])
+        return self._labelled(explain.explain(self._found, *rows))
+
+    def answer(self, left: Hashable, right: Hashable) -> list[dict[str, str]]:
+        """Two rows by their content, as an item for `must_link` or `must_not_link`."""
+        return [explain.record_at(self._found, self._position(row)) for row in (left, right)]
+
+    def __repr__(self) -> str:
+        things = self.clusters.nunique()
+        return f"<Matches: {len(self.clusters):,} rows, {things:,} things, {len(self.doubtful):,} pairs in doubt>"
+
+    def _position(self, label: Hashable) -> int:
+        if label not in self._index:
+            raise DqkitError(f"there is no row {label!r}. Name two rows by their index labels.")
+        position = self._index.get_loc(label)
+        if not isinstance(position, int | np.integer):
+            raise DqkitError(f"several rows have the label {label!r}. Reset the table's index.")
+        return int(position)
+
+    def _labelled(self, frame: pl.DataFrame) -> "pd.DataFrame":
+        labels = {side: list(self._index[frame[side].to_numpy()]) for side in ("left", "right")}
+        return frame.to_pandas().assign(**labels)

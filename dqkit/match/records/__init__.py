@@ -1,0 +1,1 @@
+"""Finding the records of a table that describe the same thing. docs/matching.md has the method."""

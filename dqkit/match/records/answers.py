@@ -1,0 +1,102 @@
+"""A person's verdicts on pairs of records. Records are named by content, so verdicts outlive a batch."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from dqkit.errors import DqkitError
+from dqkit.frames import PRIVATE, as_text, col, find_column
+from dqkit.match.records.arrays import Floats, Ints, among, components, pack, unpack
+
+Record = Mapping[str, object]
+Answer = Sequence[Record]
+_Key = tuple[tuple[str, str], ...]
+_ROW, _RECORD = PRIVATE + "place", PRIVATE + "record"
+
+
+@dataclass
+class Answers:
+    """Verdicts, and the rows that they are about. Those about absent records are left out."""
+
+    rows: list[Ints]  # for each named record, the rows that hold it
+    verdicts: list[tuple[int, int, bool]]
+
+    @classmethod
+    def find(
+        cls, table: pl.DataFrame, same: Iterable[Answer], different: Iterable[Answer]
+    ) -> "Answers":
+        given = [(*_keys(pair, table), True) for pair in same]
+        given += [(*_keys(pair, table), False) for pair in different]
+        keys = sorted({key for one, other, _ in given for key in (one, other)})
+        rows = _rows_of(table, keys)
+        place = {key: index for index, key in enumerate(keys) if len(rows[index])}
+        found = [(place[a], place[b], yes) for a, b, yes in given if a in place and b in place]
+        return cls(rows, found)
+
+    def tags(self, size: int) -> Ints:
+        """A number for each row, equal only for rows that the same verdicts are about."""
+        tags, free = np.zeros(size, np.int64), 1
+        for rows in self.rows:
+            known, which = np.unique(tags[rows], return_inverse=True)
+            tags[rows], free = free + which, free + len(known)
+        return tags
+
+    def pairs(self, record_of: Ints, size: int) -> tuple[Ints, Floats]:
+        """The sorted, packed pairs of distinct records with a verdict, and 1 or 0 for each."""
+        records = [np.unique(record_of[rows]) for rows in self.rows]
+        found: dict[bool, list[Ints]] = {
+            True: [np.zeros(0, np.int64)],
+            False: [np.zeros(0, np.int64)],
+        }
+        for one, other, yes in self.verdicts:
+            found[yes].append(pack(records[one][:, None], records[other][None, :]).ravel())
+        same, different = (np.unique(np.concatenate(found[yes])) for yes in (True, False))
+        label = components(size, *unpack(same))
+        left, right = unpack(different)
+        if (clash := label[left] == label[right]).any():
+            row = int(np.flatnonzero(record_of == left[clash][0])[0]) + 1
+            raise DqkitError(
+                f"the answers contradict each other: the record in row {row} must not be linked to "
+                "a record that it is linked to, or that has the same values. Remove one answer."
+            )
+        pairs = np.union1d(same, different)
+        return pairs, among(pairs, same).astype(float)
+
+
+def _keys(pair: Answer, table: pl.DataFrame) -> tuple[_Key, _Key]:
+    if len(pair) != 2 or not all(isinstance(record, Mapping) and record for record in pair):
+        raise DqkitError(
+            'an answer is two records, such as [{"name": "Acme"}, {"name": "Acme Co"}].'
+        )
+    one, other = (
+        tuple(
+            sorted(
+                (find_column(str(name), table.columns), _text(value))
+                for name, value in record.items()
+            )
+        )
+        for record in pair
+    )
+    return one, other
+
+
+def _text(value: object) -> str:
+    if value is None or value != value:
+        return ""
+    return str(value if isinstance(value, str) else as_text(pl.Series([value]))[0])
+
+
+def _rows_of(table: pl.DataFrame, keys: list[_Key]) -> list[Ints]:
+    by_columns = defaultdict(list)
+    for index, key in enumerate(keys):
+        by_columns[tuple(dict(key))].append({**dict(key), _RECORD: index})
+    rows: list[Ints] = [np.zeros(0, np.int64)] * len(keys)
+    for columns, records in by_columns.items():
+        cells = table.select(col(name).fill_null("") for name in columns).with_row_index(_ROW)
+        found = cells.join(pl.DataFrame(records), on=[col(name) for name in columns])
+        for index, places in found.group_by(_RECORD).agg(_ROW).iter_rows():
+            rows[index] = np.array(places)
+    return rows

@@ -1,0 +1,52 @@
+"""Array operations that the stages of matching share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+
+def spans(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """Every position of the given ranges, and beside each the number of its range."""
+    owner = np.repeat(np.arange(len(starts)), lengths)
+    return np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner], owner
+
+
+def among(keys: Ints, ordered: Ints) -> Flags:
+    """Which keys are in a sorted array."""
+    if not len(ordered):
+        return np.zeros(len(keys), bool)
+    found: Flags = ordered[np.searchsorted(ordered, keys).clip(max=len(ordered) - 1)] == keys
+    return found
+
+
+def runs(ordered: Ints) -> tuple[Ints, Ints]:
+    """The start and the length of each run of equal values."""
+    starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)])
+    return starts, np.diff(starts, append=len(ordered))
+
+
+def pack(left: Ints, right: Ints) -> Ints:
+    """One number for each unordered pair."""
+    return np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+
+
+def unpack(pairs: Ints) -> tuple[Ints, Ints]:
+    return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+def components(size: int, left: Ints, right: Ints) -> Ints:
+    """For each node, the lowest node that edges connect it to."""
+    label = np.arange(size)
+    while len(left):
+        np.minimum.at(label, np.maximum(left, right), np.minimum(left, right))
+        while not np.array_equal(label, higher := label[label]):
+            label = higher
+        left, right = label[left], label[right]
+        apart = left != right
+        left, right = left[apart], right[apart]
+    return label

@@ -1,0 +1,98 @@
+"""What each field says about a pair, in bits: Fellegi and Sunter's weights, by each value's rarity."""
+
+import numpy as np
+
+from dqkit.match.records.arrays import Floats, Ints
+from dqkit.match.records.compare import Level
+from dqkit.match.records.fields import SMALLEST_POPULATION, Field
+from dqkit.match.records.pairs import Pairs
+from dqkit.match.records.roles import Kind
+
+# By level: how often duplicates show it, before the table has had its say.
+_USUAL = np.array([0, 0.55, 0.15, 0.08, 0.07, 0.04, 0.1, 0.01])
+_USUAL_WEIGHT = 20
+# Fields tend to agree or differ together, as city and ZIP do, so only the strongest counts fully.
+_FURTHER_FIELDS = 0.6
+# The branches of an organisation share its phone and its city.
+_AT_ANOTHER_STREET = 0.2
+
+
+class Weights:
+    """How rare each value is, and how often this table's duplicates differ in each field."""
+
+    def __init__(self, fields: list[Field], strangers: Pairs) -> None:
+        self.fields = fields
+        self.usual = [_USUAL for _ in fields]
+        unlike = strangers.fields[0].level > Level.PART * fields[0].role.is_name
+        self.chance = [_chance_bits(each.level[unlike]) for each in strangers.fields]
+        self.count(np.arange(len(fields[0].ids)))
+        self.duplicated = 0.5
+
+    def by_field(self, pairs: Pairs) -> list[Floats]:
+        """Each field's bits for a match, or against it."""
+        return [self._bits(index, pairs) for index in range(len(self.fields))]
+
+    def weigh(self, pairs: Pairs) -> tuple[Floats, Floats, Floats]:
+        """The odds in bits by name and birth alone, by all fields, and the best other field."""
+        own, best, gain, worst, loss, move = np.zeros((6, len(pairs.left)), np.float32)
+        own += np.log2(self.duplicated / self.population)
+        for index, field in enumerate(self.fields):
+            bits = self._bits(index, pairs)
+            if field.role.is_name or field.role.kind == Kind.BIRTH:
+                own += bits
+                continue
+            best, worst = np.maximum(best, bits), np.minimum(worst, bits)
+            gain += bits.clip(min=0)
+            loss += bits.clip(max=0)
+            if index == pairs.street_field:
+                move = bits.clip(max=0)
+        gain = best + _FURTHER_FIELDS * (gain - best)
+        loss = worst + _FURTHER_FIELDS * (loss - worst)
+        if self.fields[0].role.kind != Kind.PERSON:
+            gain[pairs.moved] *= _AT_ANOTHER_STREET
+        # A move explains every other difference.
+        return own, own + gain + np.where(pairs.moved, move, loss), best
+
+    def learn(self, pairs: Pairs, match: Floats) -> None:
+        """Count how each field fares among duplicates that the remaining fields vouch for."""
+        for index, each in enumerate(pairs.fields):
+            counts = np.bincount(each.level, match * pairs.vouched[index], len(Level))
+            counts = counts + _USUAL * _USUAL_WEIGHT
+            self.usual[index] = counts / counts[1:].sum()
+
+    def count(self, label: Ints) -> None:
+        """Work out each value's rarity among things, so that known duplicates count once."""
+        sizes = np.bincount(label)[label]
+        weights = 1 / sizes
+        self.duplicated = max(float(np.mean(sizes > 1)), 0.1)
+        self.population = max(float(weights.sum()), SMALLEST_POPULATION)
+        self.rarity = []
+        for field in self.fields:
+            holders = np.bincount(field.ids, weights, len(field.values)).astype(np.float32)
+            twice, thrice = np.bincount(holders[1:].round().astype(int), minlength=4)[2:4]
+            # Good-Turing: how many more holders to expect of a value that only a pair holds.
+            unseen = float(np.clip((3 * thrice + 0.3) / (twice + 3), 0.01, 1))
+            rarity = np.log2(self.population / ((holders - 2).clip(min=0) + unseen))
+            self.rarity.append(rarity.clip(min=0))
+
+    def _bits(self, index: int, pairs: Pairs) -> Floats:
+        field, each, rarity = self.fields[index], pairs.fields[index], self.rarity[index]
+        shared = np.minimum(np.minimum(rarity[each.left], rarity[each.right]), each.bits)
+        usual = self.usual[index].copy()
+        if not field.role.is_name:
+            usual[Level.FAINT :] = usual[Level.FAINT :].sum()
+        # No closer agreement may count against a pair more than a plain difference does.
+        usual[: Level.DIFFERENT] = usual[: Level.DIFFERENT].clip(min=usual[Level.DIFFERENT])
+        usual[Level.BLANK] = 1
+        cost = np.log2(usual, dtype=np.float32)
+        bits: Floats = np.minimum(shared, self.chance[index].take(each.level))
+        return bits + cost.take(each.level)
+
+
+def _chance_bits(level: Ints) -> Floats:
+    """By level, the most that it can be worth, given how often strangers reach it."""
+    reached = np.cumsum(np.r_[0, np.bincount(level, minlength=len(Level))[1:]])
+    bits = np.where(reached >= 20, np.log2(max(reached[-1], 1) / reached.clip(min=1)), np.inf)
+    bits[Level.SAME] = np.inf
+    bits[[Level.BLANK, Level.DIFFERENT, Level.CONFLICT]] = 0
+    return bits.astype(np.float32)

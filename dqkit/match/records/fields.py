@@ -1,0 +1,211 @@
+"""A table as the matcher holds it: distinct records, each field a number into its distinct values."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from anyascii import anyascii
+
+from dqkit.dictionary.recognition import MISSING_MARKERS
+from dqkit.match.companies.numerals import _ROMAN, CARDINALS, ORDINALS
+from dqkit.match.records.arrays import Flags, Floats, Ints
+from dqkit.match.records.roles import Kind, Role
+
+# A small table is taken as a sample of one this large, or no value in it could count as rare.
+SMALLEST_POPULATION = 300
+MOST_WORDS = 60
+_BIT = np.zeros(256, np.uint64)
+_BIT[list(b"abcdefghijklmnopqrstuvwxyz0123456789")] = 1 << np.arange(36)
+_BLANKS = [*MISSING_MARKERS, "n a", "unknown", "tbd"]
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_NUMERAL = r"^([0-9]+|jr|sr)$"
+FORMS = [
+    "inc",
+    "incorporated",
+    "corp",
+    "corporation",
+    "co",
+    "company",
+    "ltd",
+    "limited",
+    "llc",
+    "lp",
+    "llp",
+    "plc",
+    "sa",
+    "ag",
+    "gmbh",
+    "nv",
+    "se",
+    "the",
+    "and",
+    "of",
+]
+_SPELT = {
+    word.lower(): number
+    for word, number in (CARDINALS | ORDINALS | _ROMAN).items()
+    if len(word) > 1 and int(number) < 40
+}
+_SPELT |= {"junior": "jr", "senior": "sr"}
+
+
+@dataclass
+class Words:
+    """The words of each distinct value of a field."""
+
+    vocabulary: pl.Series
+    ids: Ints  # value after value, ascending within each
+    starts: Ints
+    counts: Ints
+    records: Floats  # how many records hold each word
+    bits: Floats  # how rare each word is
+
+    def __post_init__(self) -> None:
+        self.lengths = _lengths(self.vocabulary)
+        self.characters = _characters(self.vocabulary)
+        self.initials = self.vocabulary.str.head(1).rle_id().to_numpy()
+        self.digits: Flags = self.vocabulary.str.contains("^[0-9]").to_numpy()
+        self.trivial: Flags = self.vocabulary.is_in(FORMS).to_numpy()
+        self.sequel: Flags = self.vocabulary.str.contains("^([2-9]|[1-9][0-9])$").to_numpy()
+        self.model: Flags = (
+            self.digits
+            & (self.lengths >= 3)
+            & ~self.vocabulary.str.contains(r"^(19|20)\d\d$").to_numpy()
+        )
+        self.bits[self.trivial] = self.bits[self.trivial].clip(max=2)
+        self.numeral: Flags = self.vocabulary.str.contains(_NUMERAL).to_numpy()
+
+
+@dataclass
+class Field:
+    role: Role
+    ids: Ints  # for each record, its place in `values`; a blank is place 0
+    values: pl.Series  # sorted
+
+    @property
+    def has_words(self) -> bool:
+        return self.role.kind in (Kind.PERSON, Kind.WORDS, Kind.STREET, Kind.PLACE)
+
+    @property
+    def is_title(self) -> bool:
+        """Whether this is the name of something other than a person."""
+        return self.role.is_name and self.role.kind == Kind.WORDS
+
+    def prepare(self) -> None:
+        """Do the costly work now, so that fields can do it side by side."""
+        _ = self.characters, self.has_words and self.words
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.ids, minlength=len(self.values))
+
+    @cached_property
+    def entropy(self) -> float:
+        """How much a value of this field tells, in bits."""
+        shares = self.counts[1:][self.counts[1:] > 0] / max(self.counts[1:].sum(), 1)
+        return float(-(shares * np.log2(shares)).sum())
+
+    @cached_property
+    def squashed(self) -> pl.Series:
+        return self.values.str.replace_all(" ", "", literal=True)
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return _lengths(self.squashed)
+
+    @cached_property
+    def characters(self) -> Ints:
+        return _characters(self.squashed)
+
+    @cached_property
+    def words(self) -> Words:
+        values = self.values
+        if self.is_title:
+            # These letters are numerals after a word, unless more initials follow.
+            for letter, number in (("i", 1), ("v", 5), ("x", 10)):
+                values = values.str.replace(rf"(\w{{3}}) {letter}( \w\w| l p|$)", f"$1 {number}$2")
+        lists = values.str.split(" ").list.head(MOST_WORDS)
+        owner = np.repeat(np.arange(len(lists)), lists.list.len().to_numpy())
+        flat = lists.explode()
+        spellings = flat.unique()
+        ids, vocabulary = encode(flat, spellings, spellings.replace(_SPELT))
+        keys = np.sort((owner << 32 | ids)[ids > 0])
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        owner, ids = keys >> 32, (keys & 0xFFFFFFFF).astype(np.int32)
+        counts = np.bincount(owner, minlength=len(lists))
+        records = np.bincount(ids, self.counts[owner], len(vocabulary))
+        bits = np.log2(1 + max(len(self.ids), SMALLEST_POPULATION) / records.clip(min=2))
+        return Words(vocabulary, ids, np.cumsum(counts) - counts, counts, records, bits)
+
+
+def read_field(table: pl.DataFrame, role: Role) -> Field:
+    """One field of a table of text, with a record for each row."""
+    parts = [table[column].alias("value").fill_null("") for column in role.columns]
+    text = parts[0]
+    for part in parts[1:]:
+        text = text + " " + part
+    distinct = text.unique()
+    return Field(role, *encode(text, distinct, _normalise(distinct, role.kind)))
+
+
+def encode(text: pl.Series, distinct: pl.Series, normal: pl.Series) -> tuple[Ints, pl.Series]:
+    """Each text's place among the sorted normal forms, which start with the empty one."""
+    normal = pl.concat([pl.Series(normal.name, [""]), normal])
+    ranks = (normal.rank("dense") - 1).cast(pl.Int32)
+    holder = np.empty(int(ranks.to_numpy().max()) + 1, np.int64)
+    holder[ranks.to_numpy()] = np.arange(len(normal))
+    ids = text.replace_strict(distinct, ranks[1:], return_dtype=pl.Int32)
+    return ids.to_numpy(), normal.gather(holder)
+
+
+def _normalise(values: pl.Series, kind: Kind) -> pl.Series:
+    foreign = (values.str.len_bytes() != values.str.len_chars()).arg_true()
+    if len(foreign):
+        values = values.clone().scatter(foreign, [anyascii(v) for v in values.gather(foreign)])
+    text = pl.col("value").str.to_lowercase()
+    if kind in (Kind.DATE, Kind.BIRTH):
+        text = _date(text)
+    elif kind == Kind.AMOUNT:
+        text = text.str.replace_all(r"[^0-9.-]", "").cast(pl.Float64, strict=False).cast(pl.String)
+    elif kind == Kind.EMAIL:
+        text = text.str.strip_chars()
+    elif kind == Kind.CODE:
+        text = (
+            text.str.replace(r"\.0$", "")
+            .str.replace_all(r"[^a-z0-9]+", "")
+            .str.strip_chars_start("0")
+        )
+    else:
+        text = text.str.replace_many(["'", "++", "&"], ["", " plusplus ", " and "])
+        text = text.str.replace_all(r"([0-9])(?:st|nd|rd|th)\b", "$1")
+        text = text.str.extract_all(r"[a-z]+|[0-9]+").list.join(" ")
+    normal = pl.DataFrame({"value": values}).select(text.fill_null("")).to_series()
+    return normal.set(normal.is_in(_BLANKS), "")
+
+
+def _date(text: pl.Expr) -> pl.Expr:
+    """Year, month and day. Where the last two could be either way round, they stay as written."""
+    text = text.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3")
+    parts = text.str.replace(r"\d{4}", " ").str.extract_all(r"[0-9]{1,2}")
+    first, second = (parts.list.get(at, null_on_oob=True).str.zfill(2) for at in (0, 1))
+    month = text.str.extract(f"({'|'.join(_MONTHS)})").replace(
+        _MONTHS, [f"{n:02}" for n in range(1, 13)]
+    )
+    day_first = (first > "12") & ~text.str.contains(r"^\d{4}")
+    rest = pl.coalesce(
+        month + first, pl.when(day_first).then(second + first), first + second, pl.lit("")
+    )
+    return text.str.extract(r"(\d{4})").fill_null("") + rest
+
+
+def _lengths(texts: pl.Series) -> Ints:
+    return texts.str.len_bytes().to_numpy().astype(np.int32)
+
+
+def _characters(texts: pl.Series) -> Ints:
+    """For each text, a mask with a bit for each letter or digit that it holds."""
+    lengths = _lengths(texts)
+    codes = np.frombuffer(texts.str.join("").item().encode() + b" ", np.uint8)
+    masks = np.bitwise_or.reduceat(_BIT[codes], np.cumsum(lengths) - lengths)
+    return np.where(lengths > 0, masks, 0)

@@ -1,0 +1,149 @@
+"""The stages of matching, from a table to a cluster for each row."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from dqkit.errors import DqkitError
+from dqkit.frames import as_text, data_columns, find_column
+from dqkit.match.records.answers import Answer, Answers
+from dqkit.match.records.arrays import Flags, Floats, Ints, unpack
+from dqkit.match.records.fields import SMALLEST_POPULATION, Field, encode, read_field
+from dqkit.match.records.linkage import THRESHOLD
+from dqkit.match.records.model import Model
+from dqkit.match.records.renames import find_renames
+from dqkit.match.records.roles import assign_roles
+from dqkit.match.records.scoring import Scored, score_pairs
+
+
+@dataclass
+class Matching:
+    """What matching found. A record stands for all the rows that read the same."""
+
+    table: pl.DataFrame  # as text
+    clusters: Ints  # for each row
+    record_of: Ints  # for each row
+    model: Model | None  # None if there was nothing to compare
+    open_pairs: Ints  # packed pairs of records, without those that have an answer
+    probability: Floats
+    source: str | None
+
+
+def match(
+    table: pl.DataFrame,
+    columns: Sequence[str] | None = None,
+    source: str | None = None,
+    same: Iterable[Answer] = (),
+    different: Iterable[Answer] = (),
+) -> Matching:
+    """Cluster the rows of a table. Clusters are numbered from 0, in the order of their content."""
+    text = pl.DataFrame([_cells(table[name]) for name in data_columns(table.columns)])
+    source = None if source is None else find_column(source, text.columns)
+    chosen = _chosen(text.columns, columns, source)
+    answers = Answers.find(text, same, different)
+    roles = assign_roles([text[name] for name in chosen], keep_all=columns is not None)
+    if not roles:
+        rows = np.arange(len(table))
+        return Matching(text, rows, rows, None, rows[:0], np.zeros(0), source)
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        fields = list(pool.map(lambda role: read_field(text, role), roles))
+        origin = np.zeros(len(text), np.int32) if source is None else _number(text[source])
+        record_of, first = _distinct([*(f.ids for f in fields), origin, answers.tags(len(text))])
+        fields = [replace(field, ids=field.ids[first]) for field in fields]
+        list(pool.map(Field.prepare, fields))
+        sources = None if source is None else origin[first]
+        repeats = np.bincount(record_of) > 1
+        answered = answers.pairs(record_of, len(first))
+        model, scored = score_pairs(fields, sources, np.flatnonzero(repeats), answered, pool)
+    label = scored.clusters(len(first), sources)
+    _add_renames(
+        scored, label, *find_renames(fields, label, np.where(repeats, -1, first), text, sources)
+    )
+    has_row_ids = len(chosen) > sum(len(role.columns) for role in roles)
+    whole = _stands_for_all(model, scored, len(text) if has_row_ids else None)
+    clusters = _spread(text, label, record_of, repeats & ~whole)
+    is_open = np.isnan(scored.answer)
+    return Matching(
+        text, clusters, record_of, model, scored.pairs[is_open], scored.probability[is_open], source
+    )
+
+
+def _add_renames(scored: Scored, label: Ints, pairs: Ints, probability: float) -> None:
+    found = np.isin(scored.pairs, pairs)
+    if len(answers := scored.answer[found & ~np.isnan(scored.answer)]):
+        probability = (2 * probability + answers.sum()) / (2 + len(answers))
+    found &= np.isnan(scored.answer)
+    scored.probability[found] = probability
+    if probability > THRESHOLD:
+        left, right = unpack(scored.pairs[found])
+        label[right] = left
+
+
+def _stands_for_all(model: Model, scored: Scored, rows_with_ids: int | None) -> Flags:
+    """For each record, whether rows that read the same are one thing, or too bare to tell."""
+    filled = np.sum([(field.ids > 0) * (field.entropy + 1) for field in model.fields], axis=0)
+    whole: Flags = filled > sum(field.entropy + 1 for field in model.fields) / 2
+    left, right = unpack(scored.pairs)
+    if model.fields[0].role.is_name:
+        whole[left[(left == right) & (scored.probability > THRESHOLD)]] = True
+    elif rows_with_ids:
+        # Things that have ids and no names can be of one make, unless repeats are the exception.
+        telling = filled > 2 * np.log2(max(model.size, SMALLEST_POPULATION))
+        whole &= telling & (2 * model.size > rows_with_ids)
+    if model.sources is not None:
+        whole &= model.sources == 0
+    whole[np.r_[left[scored.answer == 1], right[scored.answer == 1]]] = True
+    return whole
+
+
+def _cells(column: pl.Series) -> pl.Series:
+    values = column.alias("value")
+    text = as_text(values.fill_nan(None) if values.dtype.is_float() else values)
+    return text.replace("", None).alias(column.name)
+
+
+def _chosen(names: list[str], columns: Sequence[str] | None, source: str | None) -> list[str]:
+    if columns is not None:
+        wanted = [columns] if isinstance(columns, str) else columns
+        names = list(dict.fromkeys(find_column(str(name), names) for name in wanted))
+    chosen = [name for name in names if name != source]
+    if columns is not None and not chosen:
+        raise DqkitError("there is no column to match on. List one under columns, besides source.")
+    return chosen
+
+
+def _number(column: pl.Series) -> Ints:
+    text = column.alias("value").fill_null("")
+    distinct = text.unique()
+    return encode(text, distinct, distinct.str.strip_chars())[0]
+
+
+def _distinct(columns: list[Ints]) -> tuple[Ints, Ints]:
+    """Each row's place among the sorted distinct rows, and one row for each place."""
+    frame = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
+    order = frame.select(pl.arg_sort_by(frame.columns)).to_series().to_numpy()
+    new = np.zeros(len(order), bool)
+    new[0] = True
+    for column in columns:
+        new[1:] |= np.diff(column[order]) != 0
+    place = np.empty(len(order), np.int64)
+    place[order] = np.cumsum(new) - 1
+    return place, order[new]
+
+
+def _spread(text: pl.DataFrame, label: Ints, record_of: Ints, split: Flags) -> Ints:
+    """Each row's cluster. Of a record that is split, the least row stays and the others stand alone."""
+    rows = np.flatnonzero(split[record_of])
+    clusters = label[record_of]
+    if len(rows):
+        content = [
+            column.alias("value").gather(rows).rank("dense").fill_null(0).to_numpy()
+            for column in text
+        ]
+        rows = rows[np.lexsort([*content, record_of[rows]])]
+        extra = rows[1:][np.diff(record_of[rows]) == 0]
+        clusters[extra] = len(label) + np.arange(len(extra))
+    return (np.cumsum(np.bincount(clusters) > 0) - 1)[clusters]

@@ -1,0 +1,106 @@
+"""Pairs of records, compared field by field, and what can be read from that without weights."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dqkit.match.records.arrays import Flags, Floats, Ints
+from dqkit.match.records.compare import Agreement, Level, compare
+from dqkit.match.records.fields import Field
+from dqkit.match.records.roles import Kind
+
+# By level: the share of a field that counts as agreeing.
+_AGREES = np.array([0, 1, 0.9, 0.8, 0.6, 0.25, 0, 0], np.float32)
+# By level, for a code in a table without names, where one digit is all that tells rows apart.
+_STRICT = np.array([Level.BLANK, Level.SAME, Level.DIFFERENT, Level.CLOSE, *[Level.DIFFERENT] * 4])
+
+
+@dataclass
+class Pairs:
+    table: list[Field]
+    left: Ints
+    right: Ints
+    fields: list[Agreement]
+
+    @classmethod
+    def compare(
+        cls,
+        table: list[Field],
+        left: Ints,
+        right: Ints,
+        run: Callable[..., Iterable[Agreement]] = map,
+    ) -> "Pairs":
+        return cls(table, left, right, list(run(lambda field: compare(field, left, right), table)))
+
+    def take(self, at: Ints) -> "Pairs":
+        fields = [each.take(at) for each in self.fields]
+        return Pairs(self.table, self.left[at], self.right[at], fields)
+
+    @cached_property
+    def name(self) -> Ints:
+        """How the names agree or, in a table without names, the worst field."""
+        if self.table[0].role.is_name:
+            return self.fields[0].level
+        both = zip(self.table, self.fields, strict=True)
+        worst: Ints = np.max(
+            [e.level if f.has_words else _STRICT[e.level] for f, e in both], axis=0
+        )
+        return worst
+
+    @cached_property
+    def birth(self) -> Ints:
+        """How the birth dates agree. Failing those, an email in common tells relatives apart."""
+        birth = self._level(self._find(Kind.BIRTH))
+        email = self._level(self._find(Kind.EMAIL)) == Level.SAME
+        return np.where((birth == Level.BLANK) & email, np.int8(Level.SAME), birth)
+
+    @cached_property
+    def street_field(self) -> int | None:
+        return self._find(Kind.STREET)
+
+    @cached_property
+    def moved(self) -> Flags:
+        return self._level(self.street_field) >= Level.FAINT
+
+    @cached_property
+    def same_street(self) -> Flags:
+        level = self._level(self.street_field)
+        return (level >= Level.SAME) & (level <= Level.PART)
+
+    @cached_property
+    def share(self) -> Floats:
+        """How much of what both records hold besides a name agrees; NaN if there is nothing."""
+        agreed, compared = self._totals
+        return np.divide(agreed, compared, out=np.full_like(agreed, np.nan), where=compared > 0)
+
+    @cached_property
+    def vouched(self) -> list[Flags]:
+        """For each field, the pairs that mostly agree without it. A move takes other fields along."""
+        agreed, compared = self._totals
+        parts = (self._part(index) for index in range(len(self.table)))
+        return [
+            (agreed - own >= 0.7 * (compared - whole) - 1e-3) | (index == self.street_field)
+            for index, (own, whole) in enumerate(parts)
+        ]
+
+    @cached_property
+    def _totals(self) -> Floats:
+        totals = np.zeros((2, len(self.left)), np.float32)
+        for index in range(len(self.table)):
+            totals += self._part(index)
+        return totals
+
+    def _part(self, index: int) -> Floats:
+        field = self.table[index]
+        worth = 0 if field.role.is_name else field.entropy
+        by_level = np.array([_AGREES, np.arange(len(Level)) > 0], np.float32) * worth
+        return by_level.take(self.fields[index].level, axis=1)
+
+    def _find(self, kind: Kind) -> int | None:
+        roles = enumerate(field.role for field in self.table)
+        return next((at for at, role in roles if role.kind == kind and not role.is_name), None)
+
+    def _level(self, index: int | None) -> Ints:
+        return np.zeros(len(self.left), np.int8) if index is None else self.fields[index].level
