@@ -11,6 +11,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "match_records": "dqkit.api.matching",
     "Matches": "dqkit.api.matching",
+    "profile": "dqkit.api.profiling",
+    "Profile": "dqkit.api.profiling",
     "read": "dqkit.api.reading",
     "Rules": "dqkit.rules",
     "clean": "dqkit.api.running",

@@ -9,7 +9,9 @@ from dqkit import __version__
 from dqkit.errors import DqkitError, GateError
 
 COMMANDS = {
+    "profile": "Describe a table and its faults in an HTML page.",
     "run": "Run a rule file on a table and write a run folder.",
+    "init": "Copy the notebooks, rule files and example tables into a folder.",
 }
 
 

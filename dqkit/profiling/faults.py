@@ -7,6 +7,7 @@ from dqkit.profiling.traits import NUMERIC, TEMPORAL, share
 INVALID = [
     "placeholders",
     "spacing",
+    "controls",
     "garbled",
     "mixed_types",
     "mixed_dates",
@@ -16,8 +17,9 @@ INVALID = [
 """The faults that count against validity."""
 FAULTS = [*INVALID, "units", "ambiguous_dates", "outliers", "rare_values"]
 
+CONTROLS = r"[\x01-\x08\x0e-\x1f\x7f]"
 # Joiners and direction marks inside a value belong to emoji and to many scripts.
-_HIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff]"
+_HIDDEN = r"[\x00\u00ad\u200b\u2060\ufeff]"
 _EDGE = r"[\s\u200e\u200f\u202a-\u202e]"
 _GARBLED = r"[ÃÂ][\u0080-\u00bf]|â€|Ã[ƒ‰‡–œŸ€ˆ]|ðŸ|\ufffd"
 
@@ -40,6 +42,7 @@ def with_faults(values: pl.DataFrame) -> pl.DataFrame:
     main_format = pl.col("format").get(pl.col("format_count").arg_max()).over("column")
     faults = {
         "placeholders": ~real,
+        "controls": _VALUE.str.contains(CONTROLS),
         "garbled": _VALUE.str.contains(_GARBLED),
         "mixed_types": real & typed_in & ~pl.col("units") & _misfit(),
         "mixed_dates": real & typed_in & _TYPE.is_in(TEMPORAL) & _differs(main_format),

@@ -1,11 +1,10 @@
 """Say in plain words what a profile shows, and which step would fix it."""
 
-from dataclasses import dataclass
-from typing import Any
-
 from dqkit.profiling.excerpts import EXAMPLE_LENGTH, excerpt
+from dqkit.profiling.fixes import Evidence, fix_for
 from dqkit.profiling.model import ColumnProfile, Finding
 
+_EXAMPLES = 5
 _KEY_ROWS = 10
 _TYPES = {
     "integer": "whole numbers",
@@ -17,28 +16,19 @@ _TYPES = {
 }
 
 
-@dataclass
-class Evidence:
-    """One fault of one column, and what is usual in that column."""
-
-    kind: str
-    count: int
-    examples: list[str]
-    values: list[str]
-    usual: list[str | None]
-    units: list[str]
-    formats: list[str]
-    masks: list[str | None]
-    low: float | None
-    high: float | None
-
-
 def duplicate_rows(count: int, estimated: bool) -> list[Finding]:
     if not count:
         return []
     text = f"{_counted(count, estimated, 'row repeats', 'rows repeat')} an earlier row exactly."
     return [
-        Finding(kind="duplicate_rows", column=None, text=text, count=count, estimated=estimated)
+        Finding(
+            kind="duplicate_rows",
+            fix={"unique": {}},
+            column=None,
+            text=text,
+            count=count,
+            estimated=estimated,
+        )
     ]
 
 
@@ -46,7 +36,7 @@ def malformed_records(count: int) -> list[Finding]:
     if not count:
         return []
     records = _counted(count, False, "record is", "records are")
-    text = f"{records} malformed, as by surplus values or an open quote. A run rejects these."
+    text = f"{records} malformed: left out of these figures, and rejected by a run."
     return [Finding(kind="malformed_records", column=None, text=text, count=count)]
 
 
@@ -60,7 +50,7 @@ def findings_of(column: ColumnProfile, faults: list[Evidence]) -> list[Finding]:
             count=fault.count,
             estimated=estimated,
             examples=[excerpt(each, EXAMPLE_LENGTH) for each in _examples(fault)],
-            fix=_fix(fault, column),
+            fix=fix_for(fault, column),
         )
         for fault in faults
     ]
@@ -70,7 +60,15 @@ def findings_of(column: ColumnProfile, faults: list[Evidence]) -> list[Finding]:
 def _of_whole_column(column: ColumnProfile) -> list[Finding]:
     name, estimated = column.name, "distinct" in column.estimated
     if column.rows and not column.present:
-        return [Finding(kind="empty", column=name, text="The column is empty.", count=column.rows)]
+        return [
+            Finding(
+                kind="empty",
+                fix={"drop": {"columns": [name]}},
+                column=name,
+                text="The column is empty.",
+                count=column.rows,
+            )
+        ]
     if column.rows < _KEY_ROWS or column.missing:
         return []
     if column.distinct == 1:
@@ -86,7 +84,15 @@ def _of_whole_column(column: ColumnProfile) -> list[Finding]:
     if column.distinct == column.rows and column.type != "decimal":
         verb = "seems to have" if estimated else "has"
         text = f"Every row {verb} a value of its own, so the column could serve as a key."
-        return [Finding(kind="candidate_key", column=name, text=text, estimated=estimated)]
+        return [
+            Finding(
+                kind="candidate_key",
+                fix={"unique": {"columns": [name]}},
+                column=name,
+                text=text,
+                estimated=estimated,
+            )
+        ]
     return []
 
 
@@ -99,6 +105,7 @@ def _wording(fault: Evidence, column: ColumnProfile, estimated: bool) -> str:
     one, many, rest = {
         "placeholders": ("is a placeholder", "are placeholders", "for a missing or lost value"),
         "spacing": ("has", "have", "stray spaces or invisible characters"),
+        "controls": ("has", "have", "control characters"),
         "garbled": ("has", "have", "characters that a wrong encoding garbled"),
         "mixed_types": ("does", "do", f"not fit a column of {_TYPES.get(column.type)}"),
         "mixed_dates": ("is", "are", f"not in the main date format; the column mixes {formats}"),
@@ -123,10 +130,6 @@ def _wording(fault: Evidence, column: ColumnProfile, estimated: bool) -> str:
 def _examples(fault: Evidence) -> list[str]:
     """A variant is shown beside the spelling that it differs from."""
     if fault.kind != "variants":
-        return fault.examples
-    pairs = zip(fault.usual, fault.examples[:3], strict=False)
+        return fault.values[:_EXAMPLES]
+    pairs = zip(fault.usual, fault.values[:3], strict=False)
     return list(dict.fromkeys(value for pair in pairs for value in pair if value))
-
-
-def _fix(fault: Evidence, column: ColumnProfile) -> dict[str, Any] | None:
-    return None

@@ -12,10 +12,10 @@ _CLASSES = {"A": r"\p{L}", "9": "[0-9]"}
 
 def mask(values: pl.Series, collapse: bool = False) -> pl.Series:
     """The mask of each value: `MD-2017` is `AA-9999`, or `A-9` with runs collapsed."""
-    masks = as_text(values)
+    masks = as_text(values.alias("mask"))
     for symbol, characters in _CLASSES.items():
         masks = masks.str.replace_all(characters + "+" * collapse, symbol)
-    return masks
+    return masks.alias(values.name)
 
 
 def mask_regex(mask: str, collapse: bool = False) -> str:

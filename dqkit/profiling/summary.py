@@ -8,17 +8,16 @@ import polars as pl
 
 from dqkit.profiling.counts import Moments, ValueCounts
 from dqkit.profiling.excerpts import EXAMPLE_LENGTH, excerpt
-from dqkit.profiling.faults import FAULTS, with_faults
-from dqkit.profiling.findings import Evidence, findings_of
+from dqkit.profiling.faults import with_faults
+from dqkit.profiling.findings import findings_of
+from dqkit.profiling.fixes import Evidence, evidence
 from dqkit.profiling.model import Bin, ColumnProfile, Count, Finding, Pattern
 from dqkit.profiling.traits import NUMERIC, TEMPORAL, with_traits
 
 TOP = 10
-EXAMPLES = 5
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _BINS = 24
 _VALUES_AT_ONCE = 500_000
-_VALUES_IN_A_FIX = 500
 _ESTIMATES = ["invalid", "quantiles", "histogram", "top", "patterns"]
 
 _VALUE, _COUNT, _NUMBER = pl.col("value"), pl.col("count"), pl.col("number")
@@ -41,7 +40,7 @@ def summarise(
             "top": _by_column(_top(values)),
             "patterns": _by_column(_patterns(values)),
             "histogram": _by_column(_histogram(values)),
-            "evidence": _by_column(_evidence(values)),
+            "evidence": _by_column(evidence(values)),
         }
         for index, name in enumerate(names):
             own = {part: by_column[index] for part, by_column in parts.items()}
@@ -194,36 +193,6 @@ def _histogram(values: pl.DataFrame) -> pl.DataFrame:
         .select("column", "low", "count", high=low + width)
         .collect()
     )
-
-
-def _evidence(values: pl.DataFrame) -> pl.DataFrame:
-    """For each fault of each column, its count and what its wording and its fix need."""
-    flagged = pl.concat(
-        values.filter(kind).select("column", "value", "usual", "count", "unit", kind=pl.lit(kind))
-        for kind in FAULTS
-    )
-    faults = flagged.group_by("column", "kind", maintain_order=True).agg(
-        count=_whole(_COUNT.sum()).clip(1),
-        examples=_VALUE.head(EXAMPLES),
-        values=pl.when(pl.col("kind").is_in(["placeholders", "variants"]))
-        .then(_VALUE)
-        .head(_VALUES_IN_A_FIX)
-        .drop_nulls(),
-        usual=pl.col("usual").head(_VALUES_IN_A_FIX),
-        units=pl.col("unit").drop_nulls().unique(maintain_order=True).head(20),
-    )
-    fine = ~pl.col("invalid")
-    bounds = _NUMBER.filter(fine & ~pl.col("outliers"))
-    context = values.group_by("column").agg(
-        formats=pl.col("format")
-        .sort_by("format_count", descending=True)
-        .drop_nulls()
-        .unique(maintain_order=True),
-        masks=pl.col("mask").filter(fine).unique(maintain_order=True).head(TOP),
-        low=bounds.min(),
-        high=bounds.max(),
-    )
-    return faults.join(context, "column", maintain_order="left")
 
 
 def _profile(

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping
 import polars as pl
 
 from dqkit.dictionary import recognise
-from dqkit.frames import FAULT
-from dqkit.profiling.findings import malformed_records
 from dqkit.profiling.model import TableProfile
 from dqkit.profiling.tally import Tally
 
@@ -17,12 +15,9 @@ def profile_batches(
     schema: Mapping[str, pl.DataType], batches: Iterable[pl.DataFrame]
 ) -> TableProfile:
     tally = Tally(schema, CAPACITY)
-    malformed = 0
     for batch in batches:
         tally.add(batch)
-        malformed += batch[FAULT].count() if FAULT in batch.columns else 0
     profile = tally.finish()
-    profile.findings[:0] = malformed_records(malformed)
     for column in profile.columns:
         if column.present and column.type != "decimal":
             values, counts = tally.values(column.name)

@@ -6,10 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from dqkit.frames import as_text, data_columns
+from dqkit.frames import FAULT, as_text, data_columns
 from dqkit.profiling.counts import ValueCounts
 from dqkit.profiling.distinct import Distinct
-from dqkit.profiling.findings import duplicate_rows
+from dqkit.profiling.findings import duplicate_rows, malformed_records
 from dqkit.profiling.model import TableProfile
 from dqkit.profiling.summary import summarise
 
@@ -38,13 +38,19 @@ class Tally:
         capacity = min(capacity, max(_TABLE_CAPACITY // width, 500))
         distinct = min(DISTINCT_CAPACITY, _TABLE_DISTINCT_CAPACITY // width)
         self._columns = {name: ValueCounts(capacity, distinct) for name in self._schema}
-        self._rows = 0
+        self._rows = self._malformed = 0
         self._distinct_rows = Distinct(DISTINCT_CAPACITY)
         self._waiting: list[pl.DataFrame] = []
         self._waiting_rows = self._waiting_bytes = 0
 
     def add(self, batch: pl.DataFrame) -> None:
-        """Count a batch that has the schema's columns. Other columns are ignored."""
+        """Count a batch that has the schema's columns. Other columns are ignored.
+
+        Malformed records are only counted: their cells may have slipped into other columns.
+        """
+        if FAULT in batch and (malformed := batch[FAULT].count()):
+            self._malformed += malformed
+            batch = batch.filter(batch[FAULT].is_null())
         self._rows += batch.height
         self._waiting.append(batch)
         self._waiting_rows += batch.height
@@ -58,6 +64,7 @@ class Tally:
         """Take in the rows of another tally of the same schema, and return this one."""
         other._flush()
         self._rows += other._rows
+        self._malformed += other._malformed
         self._distinct_rows.merge(other._distinct_rows)
         for name, counts in self._columns.items():
             counts.merge(other._columns[name])
@@ -69,10 +76,12 @@ class Tally:
         columns, findings = summarise(self._columns, self._schema, self._rows)
         duplicates, estimated = self._rows - distinct, self._distinct_rows.estimated
         return TableProfile(
-            rows=self._rows,
+            rows=self._rows + self._malformed,
             duplicate_rows=duplicates,
             columns=columns,
-            findings=duplicate_rows(duplicates, estimated) + findings,
+            findings=malformed_records(self._malformed)
+            + duplicate_rows(duplicates, estimated)
+            + findings,
             estimated=["duplicate_rows"] if estimated else [],
         )
 
@@ -80,7 +89,7 @@ class Tally:
         """A column's distinct values as text, or a sample of them, and their counts."""
         self._flush()
         table = self._columns[name].table.filter(pl.col("count") > 0)
-        return table["value"].alias(name), table["count"].round().cast(pl.Int64)
+        return table["value"], table["count"].round().cast(pl.Int64)
 
     def __getstate__(self) -> dict[str, Any]:
         self._flush()
@@ -93,7 +102,9 @@ class Tally:
             return
 
         def count(name: str) -> pl.Series:
-            values = pl.concat([_countable(batch.get_column(name)) for batch in batches])
+            values = pl.concat(
+                [_countable(batch.get_column(name).alias("value")) for batch in batches]
+            )
             hashes = values.hash().rechunk()
             self._columns[name].add(values, hashes)
             return hashes

@@ -18,6 +18,7 @@ _KINDS = {
     "mixed_dates": ("Mixed date formats", "bad"),
     "mixed_types": ("Wrong type", "bad"),
     "garbled": ("Garbled text", "bad"),
+    "controls": ("Control characters", "bad"),
     "rare_patterns": ("Odd pattern", "warn"),
     "placeholders": ("Placeholders", "warn"),
     "units": ("Units", "warn"),

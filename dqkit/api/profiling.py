@@ -1,0 +1,91 @@
+"""`dqkit.profile`: what a table holds, and what is wrong with it."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dqkit.errors import WriteError
+from dqkit.frames import find_column
+from dqkit.io import open_source, replace_file
+from dqkit.io.source import Source
+from dqkit.profiling.model import Finding, TableProfile
+from dqkit.profiling.summary import QUANTILES
+from dqkit.profiling.table import profile_batches
+from dqkit.report.profile import render_profile
+from dqkit.report.text import plural
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FIGURES = (
+    *("type", "category", "language", "missing", "distinct", "completeness", "validity"),
+    *("uniqueness", "min_length", "max_length", "minimum", "maximum", "mean", "variance"),
+)
+
+
+class Profile:
+    """The figures and findings of a table. In a notebook it shows itself as a report."""
+
+    def __init__(self, data: TableProfile, source: Source) -> None:
+        self.data = data
+        """Everything as plain objects; `data.to_dict()` is ready for JSON."""
+        self._name, self._parts, self._paths = source.name, source.parts, source.paths
+
+    @property
+    def figures(self) -> "pd.DataFrame":
+        """One row for each column. `estimated` names the figures that are not exact."""
+        import pandas as pd
+
+        rows = [
+            {name: getattr(column, name) for name in _FIGURES}
+            | {f"{at:.0%}": column.quantiles.get(str(at)) for at in QUANTILES}
+            | {"top": {each.value: each.count for each in column.top}}
+            | {"patterns": {each.mask: each.count for each in column.patterns}}
+            | {"estimated": column.estimated}
+            for column in self.data.columns
+        ]
+        return pd.DataFrame(
+            rows, pd.Index([each.name for each in self.data.columns], name="column")
+        )
+
+    @property
+    def findings(self) -> "pd.DataFrame":
+        """One row for each finding. Its `fix`, where there is one, is a step for a rule file."""
+        import pandas as pd
+
+        rows = [each.model_dump() for each in self.data.findings]
+        return pd.DataFrame(rows, columns=list(Finding.model_fields))
+
+    def to_html(self) -> str:
+        """A page that needs no network."""
+        return render_profile(self.data, self._name, self._parts)
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write the page, and return its path."""
+        path = Path(path).expanduser()
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise WriteError(f"{path}: a profile is a web page. Give a name that ends in .html.")
+        if path.exists() and any(path.samefile(read) for read in self._paths if read.exists()):
+            raise WriteError(f"{path}: this is the table that was profiled. Choose another name.")
+        replace_file(path, self.to_html())
+        return path
+
+    def _repr_html_(self) -> str:
+        return render_profile(self.data, self._name, self._parts, fragment=True)
+
+    def __repr__(self) -> str:
+        data = self.data
+        sizes = {"row": data.rows, "column": len(data.columns), "finding": len(data.findings)}
+        return f"<Profile: {', '.join(plural(size, noun) for noun, size in sizes.items())}>"
+
+
+def profile(table: Any, *, sensitive: str | Sequence[str] = (), **read_options: Any) -> Profile:
+    """Profile a frame, a path or a database URL, with the options of `dqkit.read`.
+
+    Of the columns named in `sensitive`, only patterns and counts are kept.
+    """
+    source = open_source(table, **read_options)
+    names = [sensitive] if isinstance(sensitive, str) else sensitive
+    hidden = {find_column(name, source.schema) for name in names}
+    return Profile(profile_batches(source.schema, source.batches()).redacted(hidden), source)

@@ -1,0 +1,88 @@
+"""The report of a run, and the card that stands for it in a notebook."""
+
+from datetime import date
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+from dqkit.engine.run import Run
+from dqkit.report import quality
+from dqkit.report.drawing import draw
+from dqkit.report.examples import Line, rejected_examples, step_examples, without_values
+from dqkit.report.flow import flow
+from dqkit.report.page import render
+from dqkit.report.profile import labelled
+
+MOST_BYTES = 2_900_000
+MOST_CHARTED = 20
+# How much is shown, from the most to the least. Only freak text makes a page take less.
+_DETAIL = [
+    {"steps": 300, "examples": 4, "reasons": 30, "facets": 8, "findings": 40},
+    {"steps": 200, "examples": 1, "reasons": 10, "facets": 4, "findings": 15},
+    {"steps": 30, "examples": 1, "reasons": 5, "facets": 2, "findings": 10},
+]
+
+
+def render_run(run: Run) -> str:
+    """One HTML file that needs no network and stays under 3 MB."""
+    summary, steps, columns = run.summary, _steps(run), quality.pairs(run)
+    charted = quality.most_changed(columns, MOST_CHARTED)
+    source = summary["source"]
+    page = partial(
+        render,
+        "run.html",
+        summary=summary,
+        title=run.plan.rules.section("title"),
+        source=PurePath(source).name if run.inputs and "://" not in source else source,
+        rules=run.plan.rules.path and run.plan.rules.path.name,
+        today=date.today(),
+        sensitive=sorted(run.sensitive),
+        flow=flow(summary, steps),
+        overall=quality.overall(columns),
+        columns=columns,
+        charted=charted,
+        chart=draw("quality", quality.chart_rows(charted)) if summary["rows_in"] else "",
+        findings=labelled(quality.unexpected(run)),
+    )
+    for most in _DETAIL:
+        shown, reasons = steps[: most["steps"]], _largest_reasons(run, most["reasons"])
+        examples = step_examples(run, shown, most["examples"])
+        rejected = rejected_examples(run, reasons, most["examples"])
+        html = page(
+            most=most,
+            steps=[step | found for step, found in zip(shown, examples, strict=True)],
+            reasons=[
+                _worded(run, each) | {"found": found}
+                for each, found in zip(reasons, rejected, strict=True)
+            ],
+            facets=quality.patterned(columns, most["facets"]),
+        )
+        if len(html.encode()) <= MOST_BYTES:
+            break
+    return html
+
+
+def render_run_card(run: Run) -> str:
+    """The verdict and the row balance. It needs no profile, so it is quick at any size."""
+    reasons = [_worded(run, each) for each in _largest_reasons(run, 5)]
+    return render("run_card.html", fragment=True, summary=run.summary, reasons=reasons)
+
+
+def _steps(run: Run) -> list[Line]:
+    def worded(step: Line) -> dict[str, Any]:
+        about = f"{step['description']} {step['where']}"
+        texts = {
+            key: without_values(run, step[key], about) for key in ("description", "note", "where")
+        }
+        name = step["rule"] if step["rule"] != step["keyword"] else None
+        return texts | {"name": name, "title": name or texts["description"]}
+
+    return [step | worded(step) for step in run.summary["steps"]]
+
+
+def _largest_reasons(run: Run, most: int) -> list[Line]:
+    return sorted(run.summary["reasons"], key=lambda each: -each["rows"])[:most]
+
+
+def _worded(run: Run, reason: Line) -> Line:
+    return reason | {"reason": without_values(run, reason["reason"])}
