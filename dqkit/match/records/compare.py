@@ -8,13 +8,15 @@ import polars as pl
 from rapidfuzz.distance import OSA, LCSseq
 from rapidfuzz.process import cpdist
 
-from dqkit.match.records.arrays import Flags, Floats, Ints, among, spans
+from dqkit.match.companies import SAME, compare_names
+from dqkit.match.records.arrays import Flags, Floats, Ints, among, pack, spans
 from dqkit.match.records.fields import Field, Words
 from dqkit.match.records.roles import Kind
 
 MOST_WORD_PAIRS = 36
 # That nothing is left over is itself rare.
 _CLOSE_BITS = 2
+_LONGEST_INITIALS = 16  # letters, with a legal form
 _CHUNK = 100_000
 
 
@@ -56,6 +58,25 @@ def compare(field: Field, left: Ints, right: Ints) -> Agreement:
         else:
             level[at] = _compare_codes(field, one[at], other[at])
     return Agreement(one, other, level, bits)
+
+
+def read_initials(field: Field, names: Agreement, at_one_street: Flags) -> None:
+    """At one address, IBM is International Business Machines, by the rules for companies."""
+    at = np.flatnonzero(at_one_street & (names.level > Level.PART) & (names.level < Level.CONFLICT))
+    one, other = field.values.gather(names.left[at]), field.values.gather(names.right[at])
+    short = (
+        np.minimum(field.lengths[names.left[at]], field.lengths[names.right[at]])
+        <= _LONGEST_INITIALS
+    )
+    if (tried := (one.str.head(1) == other.str.head(1)) & pl.Series(short)).any():
+        closed = (
+            side.filter(tried)
+            .str.replace_all(r"\b([a-z]) ", "$1.")
+            .str.replace(r"\.([a-z]{2})", " $1")
+            for side in (one, other)
+        )
+        same = at[tried.to_numpy()][(compare_names(*closed)["verdict"] == SAME).to_numpy()]
+        names.level[same], names.bits[same] = Level.CLOSE, np.inf
 
 
 def _compare_amounts(field: Field, one: Ints, other: Ints) -> Ints:
@@ -130,6 +151,8 @@ def _compare_words(field: Field, one: Ints, other: Ints) -> tuple[Ints, Floats]:
     # Words of one value come together, so their rarities don't simply add up.
     bits = np.minimum(shared, 0.6 * shared + 0.4 * words.bits.max())
     bits[level == Level.CLOSE] += _CLOSE_BITS
+    if field.is_title:
+        bits[close & (a.total(a.found % 1, size) == 0)] = np.inf
     # Spaces that were lost or added hide the words, but not the letters.
     allowed = np.minimum(np.minimum(field.lengths[one], field.lengths[other]) // 9, 1)
     at = np.flatnonzero((level > Level.CLOSE) & _may_be_near(field, one, other, allowed))
@@ -168,6 +191,8 @@ def _pair_leftovers(field: Field, a: _Side, b: _Side, size: int) -> None:
     places, owner = spans((np.cumsum(b_count) - b_count)[a.pair[i]], tried[a.pair[i]])
     i, j = i[owner], j[places]
     credit = _word_likeness(words, a.word[i], b.word[j], 3 if field.is_title else 1)
+    if field.role.kind == Kind.PERSON:
+        credit[among(pack(a.word[i], b.word[j]), words.nicknames)] = 0.8
     i, j, credit = i[credit > 0], j[credit > 0], credit[credit > 0]
     np.maximum.at(a.found, i, credit)
     np.maximum.at(b.found, j, credit)

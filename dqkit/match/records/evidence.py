@@ -64,14 +64,16 @@ class Weights:
         """Work out each value's rarity among things, so that known duplicates count once."""
         sizes = np.bincount(label)[label]
         weights = 1 / sizes
-        self.duplicated = max(float(np.mean(sizes > 1)), 0.1)
+        self.duplicated = max(float((np.sum(sizes > 1) + 10) / (len(sizes) + 20)), 0.1)
         self.population = max(float(weights.sum()), SMALLEST_POPULATION)
         self.rarity = []
         for field in self.fields:
             holders = np.bincount(field.ids, weights, len(field.values)).astype(np.float32)
             twice, thrice = np.bincount(holders[1:].round().astype(int), minlength=4)[2:4]
             # Good-Turing: how many more holders to expect of a value that only a pair holds.
-            unseen = float(np.clip((3 * thrice + 0.3) / (twice + 3), 0.01, 1))
+            unseen = float(
+                np.clip((3 * thrice + (0.05 if field.is_title else 0.3)) / (twice + 3), 0.01, 1)
+            )
             rarity = np.log2(self.population / ((holders - 2).clip(min=0) + unseen))
             self.rarity.append(rarity.clip(min=0))
 

@@ -8,8 +8,8 @@ import polars as pl
 from anyascii import anyascii
 
 from dqkit.dictionary.recognition import MISSING_MARKERS
-from dqkit.match.companies.numerals import _ROMAN, CARDINALS, ORDINALS
-from dqkit.match.records.arrays import Flags, Floats, Ints
+from dqkit.match.companies.numerals import with_digits
+from dqkit.match.records.arrays import Flags, Floats, Ints, pack
 from dqkit.match.records.roles import Kind, Role
 
 # A small table is taken as a sample of one this large, or no value in it could count as rare.
@@ -20,34 +20,10 @@ _BIT[list(b"abcdefghijklmnopqrstuvwxyz0123456789")] = 1 << np.arange(36)
 _BLANKS = [*MISSING_MARKERS, "n a", "unknown", "tbd"]
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NUMERAL = r"^([0-9]+|jr|sr)$"
-FORMS = [
-    "inc",
-    "incorporated",
-    "corp",
-    "corporation",
-    "co",
-    "company",
-    "ltd",
-    "limited",
-    "llc",
-    "lp",
-    "llp",
-    "plc",
-    "sa",
-    "ag",
-    "gmbh",
-    "nv",
-    "se",
-    "the",
-    "and",
-    "of",
-]
-_SPELT = {
-    word.lower(): number
-    for word, number in (CARDINALS | ORDINALS | _ROMAN).items()
-    if len(word) > 1 and int(number) < 40
-}
-_SPELT |= {"junior": "jr", "senior": "sr"}
+_TRIVIAL = (
+    "^(inc|incorporated|corp|corporation|co|company|ltd|limited|llc|lp|llp|plc"
+    "|sa|ag|gmbh|nv|bv|se|srl|sarl|pty|the|and|of)$"
+)
 
 
 @dataclass
@@ -66,7 +42,7 @@ class Words:
         self.characters = _characters(self.vocabulary)
         self.initials = self.vocabulary.str.head(1).rle_id().to_numpy()
         self.digits: Flags = self.vocabulary.str.contains("^[0-9]").to_numpy()
-        self.trivial: Flags = self.vocabulary.is_in(FORMS).to_numpy()
+        self.trivial: Flags = self.vocabulary.str.contains(_TRIVIAL).to_numpy()
         self.sequel: Flags = self.vocabulary.str.contains("^([2-9]|[1-9][0-9])$").to_numpy()
         self.model: Flags = (
             self.digits
@@ -75,6 +51,22 @@ class Words:
         )
         self.bits[self.trivial] = self.bits[self.trivial].clip(max=2)
         self.numeral: Flags = self.vocabulary.str.contains(_NUMERAL).to_numpy()
+
+    @cached_property
+    def nicknames(self) -> Ints:
+        """The packed pairs of words of which one is a familiar form of the other, sorted."""
+        from nicknames import name_triplets
+
+        known = [
+            (each.name1, each.name2)
+            for each in name_triplets()
+            if each.relationship == "has_nickname"
+        ]
+        names = pl.DataFrame(known, schema=["name", "nickname"], orient="row")
+        names = names.filter(pl.all_horizontal(pl.all().is_in(self.vocabulary.implode())))
+        return np.sort(
+            pack(*(self.vocabulary.search_sorted(column).to_numpy() for column in names))
+        )
 
 
 @dataclass
@@ -129,7 +121,7 @@ class Field:
         owner = np.repeat(np.arange(len(lists)), lists.list.len().to_numpy())
         flat = lists.explode()
         spellings = flat.unique()
-        ids, vocabulary = encode(flat, spellings, spellings.replace(_SPELT))
+        ids, vocabulary = encode(flat, spellings, _spell_numerals(spellings))
         keys = np.sort((owner << 32 | ids)[ids > 0])
         keys = keys[np.diff(keys, prepend=-1) > 0]
         owner, ids = keys >> 32, (keys & 0xFFFFFFFF).astype(np.int32)
@@ -197,6 +189,14 @@ def _date(text: pl.Expr) -> pl.Expr:
         month + first, pl.when(day_first).then(second + first), first + second, pl.lit("")
     )
     return text.str.extract(r"(\d{4})").fill_null("") + rest
+
+
+def _spell_numerals(words: pl.Series) -> pl.Series:
+    """Numbers in digits, however they were written. Single letters may be initials, and stay."""
+    shapes = "^(0[0-9]+|[ivx]{2,7}|one|two|three|four|five|six|seven|eight|nine|ten|first|second|.*(th|rd))$"
+    spelt = words.filter(words.str.contains(shapes)).to_list()
+    digits = {word: with_digits(["THE", word.upper()])[1].lower() for word in spelt}
+    return words.replace(digits | {"junior": "jr", "senior": "sr"})
 
 
 def _lengths(texts: pl.Series) -> Ints:

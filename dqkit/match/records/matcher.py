@@ -1,6 +1,6 @@
 """The stages of matching, from a table to a cluster for each row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -38,11 +38,15 @@ def match(
     source: str | None = None,
     same: Iterable[Answer] = (),
     different: Iterable[Answer] = (),
+    ignored: Collection[str] = (),
 ) -> Matching:
-    """Cluster the rows of a table. Clusters are numbered from 0, in the order of their content."""
+    """Cluster the rows of a table. Clusters are numbered from 0, in the order of their content.
+
+    Without `columns`, all are compared but for row ids and those that are `ignored`.
+    """
     text = pl.DataFrame([_cells(table[name]) for name in data_columns(table.columns)])
     source = None if source is None else find_column(source, text.columns)
-    chosen = _chosen(text.columns, columns, source)
+    chosen = _chosen([n for n in text.columns if columns or n not in ignored], columns, source)
     answers = Answers.find(text, same, different)
     roles = assign_roles([text[name] for name in chosen], keep_all=columns is not None)
     if not roles:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dqkit.match.records.arrays import Flags, Floats, Ints
-from dqkit.match.records.compare import Agreement, Level, compare
+from dqkit.match.records.compare import Agreement, Level, compare, read_initials
 from dqkit.match.records.fields import Field
 from dqkit.match.records.roles import Kind
 
@@ -32,7 +32,10 @@ class Pairs:
         right: Ints,
         run: Callable[..., Iterable[Agreement]] = map,
     ) -> "Pairs":
-        return cls(table, left, right, list(run(lambda field: compare(field, left, right), table)))
+        pairs = cls(table, left, right, list(run(lambda field: compare(field, left, right), table)))
+        if table[0].is_title:
+            read_initials(table[0], pairs.fields[0], pairs.same_street)
+        return pairs
 
     def take(self, at: Ints) -> "Pairs":
         fields = [each.take(at) for each in self.fields]

@@ -25,6 +25,8 @@ _BY_NAME = np.array([0.1, 1, 1, 1, 0.6, 0.2, 0.03, 0])
 _BY_BIRTH = np.array([2, 2, 1, 0.6, 0.2, 0.2, 0.04, 0.04])
 # By level of the name: look-alikes to reckon with before any is seen, so small tables stay wary.
 _WARINESS = np.array([10, 3, 3, 3, 10, 20, 20, 20])
+# The same for pairs that have nothing but a name in common.
+_NAME_ALONE = 8
 _SMALL = 200
 _RELATIVE = 0.3
 
@@ -56,7 +58,10 @@ def allowed_shares(seen: Floats, records: int, of_people: bool) -> Floats:
     doubt = np.where(SAME_NAME.reshape(SHAPE) | (records <= _SMALL), 3, 1)
     room = _spoilt_names(grid, of_people)[:, None, None] * np.minimum(named + doubt, bound)
     grid[Level.SAME] = grid[Level.CLOSE] = named
-    allowed: Floats = (room / (grid + _WARINESS[:, None, None])).ravel().clip(max=1)
+    wariness = np.maximum(
+        _WARINESS[_NAME], _NAME_ALONE * ((_REST >= LITTLE) & (_BIRTH == Level.BLANK))
+    )
+    allowed: Floats = (room.ravel() / (grid.ravel() + wariness)).clip(max=1)
     if of_people:
         unproven = (_NAME >= Level.ALIKE) & (_BIRTH != Level.SAME) & (_BIRTH != Level.CLOSE)
         allowed[unproven] = allowed[unproven].clip(max=_RELATIVE)
