@@ -4,6 +4,7 @@ from dqkit.io.conversion import to_pandas
 from dqkit.io.opening import open_source
 from dqkit.io.options import ReadOptions
 from dqkit.io.source import Part, Source
+from dqkit.io.text import read_text
 from dqkit.io.writing import Writer, open_writer, replace_file, write_table
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "Writer",
     "open_source",
     "open_writer",
+    "read_text",
     "replace_file",
     "to_pandas",
     "write_table",

@@ -81,4 +81,5 @@ def conform(chunk: pl.DataFrame, rename: dict[str, str], schema: pl.Schema) -> p
 
 
 def _cast(values: pl.Series, dtype: pl.DataType) -> pl.Series:
+    values = values.alias("value")
     return as_text(values) if dtype == pl.String else values.cast(dtype)

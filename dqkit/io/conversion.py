@@ -19,7 +19,7 @@ def to_pandas(frame: pl.DataFrame) -> "pd.DataFrame":
     """Text becomes `str`. Integers and booleans with missing values get a nullable dtype."""
     import pandas as pd
 
-    columns = {column.name: _array(column) for column in frame.get_columns()}
+    columns = {column.name: _array(column.alias("value")) for column in frame.get_columns()}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False)
 
 

@@ -12,7 +12,7 @@ _FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], "csv"),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "excel"),
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
 }
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
 # Marks of Spark, hidden files, and the locks of open workbooks.
@@ -55,7 +55,7 @@ def _in_folder(folder: Path) -> list[Path]:
     entries = [path for path in _in_order(folder.iterdir()) if not path.name.startswith(_NOT_DATA)]
     files = [path for path in entries if path.is_file()]
     tables = [path for path in files if suffix_of(path) in _FORMATS]
-    tables = tables or [path for path in files if suffix_of(path) in (".txt", ".dat", "")]
+    tables = tables or [path for path in files if suffix_of(path) in (".txt", ".dat", ".json", "")]
     if not tables:
         raise ReadError(
             f"{folder}: the folder holds no table. For the files in its subfolders, "
@@ -81,6 +81,8 @@ def format_of(path: Path) -> str:
     """Exports often have the wrong suffix, so the first bytes count for more."""
     with path.open("rb") as file:
         start = file.read(6)
+    if suffix_of(path) == ".json":
+        return "jsonl"
     signed, named = _SIGNATURES.get(start[:4]), _FORMATS.get(suffix_of(path), "csv")
     if signed == "parquet" and start[4:].isascii() and start[4:5].decode().isprintable():
         return named

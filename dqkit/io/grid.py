@@ -64,7 +64,7 @@ class Grid:
         return cells.with_columns(fault.alias(FAULT))
 
     def _tidy_surplus(self, cells: pl.DataFrame) -> pl.DataFrame:
-        """Blank cells after the last value are no surplus. Values in dropped columns are."""
+        """Blank cells after the last value are no surplus."""
         if self._layout.gaps:
             cells = cells.drop(map(str, self._layout.gaps))
         if EXTRA not in cells:
@@ -89,11 +89,7 @@ class Grid:
 
     def _hold_empty(self, cells: pl.DataFrame) -> pl.DataFrame:
         """In a table of one column, empty lines are missing values once a value follows."""
-        written = pl.any_horizontal(pl.exclude(PADDED).is_not_null())
-        if PADDED in cells:
-            written |= ~pl.col(PADDED)
-        elif self._layout.assumed.get("separator"):
-            written = pl.repeat(True, pl.len())
+        written = ~pl.col(PADDED) if PADDED in cells else pl.repeat(True, pl.len())
         last = cells.select(written.arg_true().last()).item()
         end = 0 if last is None else last + 1
         kept = cells.drop(PADDED, strict=False)[:end]
@@ -107,9 +103,11 @@ class Grid:
 def _empty_rows(cells: pl.DataFrame) -> pl.Series | None:
     """The rows without a value, or None if there are none."""
     columns = [column for column in cells.get_columns() if column.name != PADDED]
-    if not all(column.has_nulls() for column in columns):
+    if not all(column.has_nulls() for column in columns[1:]):
         return None
     empty = columns[0].is_null()
+    if PADDED in cells:
+        empty |= cells[PADDED] & (columns[0].str.strip_chars() == "")
     for column in columns[1:]:
         empty &= column.is_null()
         if not empty.any():

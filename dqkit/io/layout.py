@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
+import polars as pl
+
 from dqkit.errors import ReadError
 from dqkit.frames import loose_name
 from dqkit.io.headers import Row, header_evidence
@@ -13,6 +15,7 @@ from dqkit.io.limits import check_columns
 from dqkit.io.names import name_columns
 from dqkit.io.options import ReadOptions
 
+HEAD_RECORDS = 200
 _MOST_TITLE_ROWS = 50
 
 
@@ -32,6 +35,12 @@ class Layout:
     def gaps(self) -> list[int]:
         """The positions of dropped columns that have others to their right."""
         return [at for at in range(self.width) if at not in self.labels]
+
+    def keep_used_gaps(self, cells: pl.DataFrame) -> None:
+        """An unnamed column among named ones is dropped only if it is empty to the end."""
+        for at in self.gaps:
+            if (cells[str(at)].str.strip_chars() != "").any():
+                self.labels[at] = ""
 
     def describe(self) -> tuple[list[str], dict[str, Any]]:
         """The column names, and what was assumed."""

@@ -7,7 +7,7 @@ from dqkit.errors import LimitError
 MIB = 2**20
 RECORD_BYTES = 64 * MIB
 COLUMNS = 20_000
-SHEET_BYTES = 2048 * MIB
+WORKBOOK_BYTES = 2048 * MIB
 SHEET_CELLS = 50_000_000
 UNPACKED_RATIO = 200
 UNPACKED_FREE_BYTES = 256 * MIB
@@ -18,6 +18,14 @@ def check_columns(count: int, where: object) -> None:
         raise LimitError(
             f"{where}: there are {count:,} columns, and the limit is {COLUMNS:,}. "
             "Check the separator and the line ends, or split the table."
+        )
+
+
+def check_record(size: int, where: object) -> None:
+    if size > RECORD_BYTES:
+        raise LimitError(
+            f"{where}: a record is longer than the limit of {RECORD_BYTES // MIB} MiB. "
+            "Look there for a quote that is not closed, or for missing line ends."
         )
 
 

@@ -73,4 +73,5 @@ def _columns(table: Any) -> tuple[list[str], list[pl.Series]]:
 
 
 def _without_nan(values: pl.Series) -> pl.Series:
+    values = values.alias("value")
     return values.fill_nan(None) if values.dtype.is_float() and values.is_nan().any() else values

@@ -21,7 +21,9 @@ def csv_sink(file: BinaryIO, schema: pl.Schema, path: Path) -> Iterator[Write]:
 
     def write(batch: pl.DataFrame) -> None:
         if not plain or len(schema) == 1:
-            batch = pl.DataFrame([as_text(column) for column in batch.get_columns()])
+            batch = pl.DataFrame(
+                {str(at): as_text(each.alias("value")) for at, each in enumerate(batch)}
+            )
         if len(schema) == 1:
             # As "", because readers skip an empty line.
             batch = batch.fill_null("")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from dqkit.errors import ReadError
 from dqkit.io.limits import MIB, check_unpacked
+from dqkit.io.table import reading
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -59,7 +60,7 @@ class TextStream:
 
     def read(self, size: int) -> bytes:
         """About `size` bytes, and none only at the end."""
-        data = self._bytes.read(size)
+        data = self._bytes.read(size if self._packed or self._decoder else self._to_line_end(size))
         if self._packed:
             check_unpacked(self._bytes.tell(), self._file.tell(), self._path)
         if self._decoder is None:
@@ -69,6 +70,14 @@ class TextStream:
         except UnicodeError:
             raise ReadError(f"{self._path}: the text is not {self.encoding}. {_ASK}") from None
         return text.encode() if text or not data else self.read(size)
+
+    def _to_line_end(self, size: int) -> int:
+        """A block that ends with a line need not be copied to be cut."""
+        start = self._file.tell()
+        self._file.seek(start + size)
+        size += len(self._file.readline(min(size, 2**16)))
+        self._file.seek(start)
+        return min(size, max(self._size - start, 1))
 
     @property
     def is_utf8(self) -> bool:
@@ -120,3 +129,9 @@ def _detect(sample: bytes, choices: list[str]) -> str | None:
 def open_text(path: Path, encoding: str | None) -> Iterator[TextStream]:
     with path.open("rb") as file:
         yield TextStream(path, file, "utf-8" if encoding == "utf-8-sig" else encoding)
+
+
+def read_text(path: Path) -> str:
+    """A small text file, such as a rule file, decoded as a table would be."""
+    with reading(path), open_text(path, None) as stream:
+        return stream.decode(b"".join(iter(lambda: stream.read(MIB), b"")))

@@ -1,27 +1,33 @@
 """A CSV file: its head settles the layout, and the rest is read in blocks."""
 
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
-from dqkit.errors import LimitError, ReadError
-from dqkit.io.delimited.records import NEVER_CLOSED, QuoteError, read_records, split_lines
+from dqkit.errors import ReadError
+from dqkit.io.delimited.exact import Block, read_exactly
+from dqkit.io.delimited.records import NEVER_CLOSED, Dialect, QuoteError, read_records, split_lines
 from dqkit.io.delimited.sniffing import find_dialect, separator_hint
 from dqkit.io.finding import suffix_of
-from dqkit.io.grid import Grid, cells_from_rows
-from dqkit.io.layout import Layout, find_layout
-from dqkit.io.limits import MIB, RECORD_BYTES
+from dqkit.io.grid import Grid
+from dqkit.io.layout import HEAD_RECORDS, Layout, find_layout
+from dqkit.io.limits import MIB, RECORD_BYTES, check_record
 from dqkit.io.options import ReadOptions
 from dqkit.io.table import FileTable
 from dqkit.io.text import TextStream, open_text
 
 HEAD_BYTES = 2**16
-HEAD_RECORDS = 200
+FAST_BYTES = 2**14
 BLOCK_BYTES = 8 * MIB
+
+_LINE_END = re.compile(rb"\r\n?|\n")
+
+Reader = Callable[[memoryview, TextStream, Dialect, int], Generator[pl.DataFrame, None, Block]]
 
 
 class DelimitedTable(FileTable):
@@ -33,8 +39,8 @@ class DelimitedTable(FileTable):
         if layout is None:
             return
         layout.assumed["separator"] = self._dialect.separator
-        if layout.gaps:
-            self._keep_used_gaps(layout)
+        for cells in self._cells() if layout.gaps else ():
+            layout.keep_used_gaps(cells)
         names, assumed = layout.describe()
         self.schema = pl.Schema(dict.fromkeys(names, pl.String))
         self.assumed = {"encoding": stream.encoding or "utf-8", **assumed}
@@ -55,7 +61,9 @@ class DelimitedTable(FileTable):
             filled = sum(any(row) for row, _ in records)
             if not more or filled >= HEAD_RECORDS or (filled > 2 and len(data) > 4 * MIB):
                 break
-            self._check_size(data, self._above + 1)
+            if len(data) > RECORD_BYTES:
+                above = self._above + (records[-1][1] if records else 0)
+                check_record(len(data), f"{self.path}, line {above + 1}")
         if left and not more and not filled:
             raise self._fault(self._above + (records[-1][1] if records else 0), NEVER_CLOSED)
         layout = find_layout([row for row, _ in records], self.options, self.path)
@@ -78,67 +86,53 @@ class DelimitedTable(FileTable):
             raise self._fault(self._above + error.line, error.problem) from None
         return records, (records[-1][1] if records else 0) < len(lines)
 
-    def _keep_used_gaps(self, layout: Layout) -> None:
-        """An unnamed column among named ones is dropped only if it is empty to the end."""
-        for cells in self._cells():
-            for at in layout.gaps:
-                if (cells[str(at)].str.strip_chars() != "").any():
-                    layout.labels[at] = ""
-
     def _cells(self) -> Iterator[pl.DataFrame]:
         with open_text(self.path, self.options.encoding) as stream:
-            line, rest = 0, b""
-            while True:
-                more = stream.read(max(BLOCK_BYTES, len(rest)))
-                data = rest + more
-                end = _line_end(data) if more else len(data)
-                while line < self._above and end:
-                    cut = _first_line_end(data, end)
-                    line, data, end = line + 1, data[cut:], end - cut
-                try:
-                    cells, used, lines = self._read_block(stream, data, end)
-                except QuoteError as error:
-                    raise self._fault(line + error.line, error.problem) from None
-                line, rest, self.done = line + lines, data[used:], stream.done
-                if len(cells):
-                    yield cells
-                if not more:
-                    break
-                self._check_size(rest, line + 1)
+            line, rest, more = 0, b"", True
+            while more:
+                data = rest + stream.read(max(BLOCK_BYTES, len(rest)))
+                more, self.done = len(data) > len(rest), stream.done
+                if not more and data and not data.endswith(b"\n"):
+                    # DOS ends a file with Ctrl-Z.
+                    data = data.removesuffix(b"\x1a") + b"\n"
+                block = memoryview(data)[: _line_end(data)]
+                while line < self._above and (end := _LINE_END.search(block)):
+                    line, block, data = line + 1, block[end.end() :], memoryview(data)[end.end() :]
+                used = 0
+                for read in self._readers(len(block)):
+                    if used == len(block):
+                        break
+                    try:
+                        size, lines = yield from read(
+                            block[used:], stream, self._dialect, self._layout.width
+                        )
+                    except QuoteError as error:
+                        raise self._fault(line + error.line, error.problem) from None
+                    used, line = used + size, line + lines
+                rest = bytes(data[used:])
+                check_record(len(rest), f"{self.path}, line {line + 1}")
         if rest:
             raise self._fault(line, NEVER_CLOSED)
-        self.assumed["encoding"] = stream.encoding or "utf-8"
+        self.assumed["encoding"] = stream.encoding or self.assumed.get("encoding", "utf-8")
         if stream.stray_bytes:
             self.assumed["stray_bytes"] = stream.stray_bytes
 
-    def _read_block(
-        self, stream: TextStream, data: bytes, end: int
-    ) -> tuple[pl.DataFrame, int, int]:
-        """The whole records in `data[:end]`, and how many bytes and lines they take."""
-        width = self._layout.width
-        lines = split_lines(stream.decode(data[:end]))
-        records = list(read_records(lines, self._dialect, width))
-        count = records[-1][1] if records else 0
-        used = end if count == len(lines) else sum(map(len, data.splitlines(True)[:count]))
-        return cells_from_rows([row for row, _ in records], width), used, count
+    def _readers(self, size: int) -> list[Reader]:
+        """The exact reader takes up where the fast one stops."""
+        dialect = self._dialect
+        # For a small file, importing NumPy takes longer than reading it exactly.
+        worthwhile = size >= (FAST_BYTES if "numpy" in sys.modules else FAST_BYTES * 128)
+        if not worthwhile or dialect.spaced or not f"{dialect.separator}{dialect.quote}".isascii():
+            return [read_exactly]
+        from dqkit.io.delimited.fast import read_fast
+
+        return [read_fast, read_exactly]
 
     def _fault(self, lines_above: int, problem: str) -> ReadError:
         return ReadError(f"{self.path}, line {lines_above + 1}: {problem}.")
-
-    def _check_size(self, record: bytes, line: int) -> None:
-        if len(record) > RECORD_BYTES:
-            raise LimitError(
-                f"{self.path}, line {line}: a record is longer than the limit of "
-                f"{RECORD_BYTES // MIB} MiB. Look there for a quote that is not closed."
-            )
 
 
 def _line_end(data: bytes) -> int:
     """Where the last whole line ends. A CR at the very end may be half of a CRLF."""
     feed = data.rfind(b"\n")
     return max(feed, data.rfind(b"\r", feed + 1, len(data) - 1)) + 1
-
-
-def _first_line_end(data: bytes, end: int) -> int:
-    match = re.search(rb"\r\n?|\n", data)
-    return match.end() if match else end

@@ -1,0 +1,40 @@
+"""Read a block with the csv module, which takes any dialect and knows each line's number."""
+
+from collections.abc import Generator
+from itertools import islice
+from typing import NamedTuple
+
+import polars as pl
+
+from dqkit.io.delimited.records import Dialect, read_records, split_lines
+from dqkit.io.grid import cells_from_rows
+from dqkit.io.text import TextStream
+
+_CELLS_AT_ONCE = 4_000_000
+
+
+class Block(NamedTuple):
+    """How much of a block was read."""
+
+    size: int
+    lines: int
+
+
+def rows_at_once(width: int) -> int:
+    """Short records in a wide table take far more memory than they take in the file."""
+    return max(1, _CELLS_AT_ONCE // width)
+
+
+def read_exactly(
+    block: memoryview, stream: TextStream, dialect: Dialect, width: int
+) -> Generator[pl.DataFrame, None, Block]:
+    """Yield the cells of the block's whole records."""
+    data = bytes(block)
+    lines = split_lines(stream.decode(data))
+    records, count = read_records(lines, dialect, width), 0
+    while some := list(islice(records, rows_at_once(width * 8))):
+        count = some[-1][1]
+        yield cells_from_rows([row for row, _ in some], width)
+    if count == len(lines):
+        return Block(len(data), count)
+    return Block(sum(map(len, data.splitlines(keepends=True)[:count])), count)

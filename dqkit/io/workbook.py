@@ -1,0 +1,41 @@
+"""A sheet of an Excel or OpenDocument workbook, read as the CSV file that it would save as."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from dqkit.io.grid import Grid
+from dqkit.io.layout import HEAD_RECORDS, find_layout
+from dqkit.io.options import ReadOptions
+from dqkit.io.sheets import read_sheet
+from dqkit.io.table import FileTable
+
+
+class SheetTable(FileTable):
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        super().__init__(path, options)
+        cells, self.assumed = read_sheet(path, options.sheet)
+        cells = cells[options.skip or 0 :]
+        if cells.is_empty():
+            return
+        filled = cells.select(pl.any_horizontal(pl.all().is_not_null()).arg_true()).to_series()
+        head = cells[: (filled.head(HEAD_RECORDS).last() or 0) + 1]  # type: ignore[operator]
+        layout = find_layout(head.fill_null("").rows(), options, path)
+        if layout is None:
+            return
+        cells = cells[layout.start :]
+        layout.keep_used_gaps(cells)
+        # Nothing slips sideways in a sheet, so a value on the right is in a column of its own.
+        for column in cells.get_columns()[layout.width :]:
+            if (column.str.strip_chars() != "").any():
+                layout.labels[int(column.name)] = ""
+        names, assumed = layout.describe()
+        grid = Grid(layout, names)
+        self._records = grid.shape(cells[:, : layout.width])
+        self.schema = pl.Schema(dict.fromkeys(names, pl.String))
+        self.assumed |= assumed | +grid.counts
+
+    def chunks(self) -> Iterator[pl.DataFrame]:
+        self.done = 1.0
+        yield self._records
