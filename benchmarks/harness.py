@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 DQKIT = [str(Path(sys.executable).with_name("dqkit"))]
 
-# Linux counts a parent's memory at the fork into its child's peak, so a small process stands between.
+# Linux counts the memory of a parent into its child's peak, so a small process stands between.
 _LAUNCH = """import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)

@@ -56,6 +56,8 @@ def as_text(values: pl.Series) -> pl.Series:
     dtype = values.dtype
     if dtype == pl.String:
         return values
+    if values.name.startswith("^"):
+        return as_text(values.alias("")).alias(values.name)
     if isinstance(dtype, pl.Datetime | pl.Time):
         day = "" if dtype == pl.Time else "%Y-%m-%d "
         zone = "%:z" if getattr(dtype, "time_zone", None) else ""

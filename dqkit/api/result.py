@@ -1,0 +1,128 @@
+"""What `dqkit.clean` gives back."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from dqkit.api.saving import REPORT, save_run
+from dqkit.engine.run import Run
+from dqkit.errors import DqkitError, GateError
+from dqkit.frames import ROW
+from dqkit.io import to_pandas
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Result:
+    """The clean rows, the rejected ones, and the account of every change, as pandas frames."""
+
+    def __init__(
+        self, run: Run, index: Any = None, folder: str | os.PathLike[str] | None = None
+    ) -> None:
+        self.run = run
+        """The same tables as Polars LazyFrames, for results that are larger than memory."""
+        self.folder = None if folder is None else Path(folder)
+        """The run folder, once there is one."""
+        self._index = index
+
+    @cached_property
+    def clean(self) -> "pd.DataFrame":
+        """The result. Rows of a pandas frame keep their index."""
+        return self._indexed(self.run.clean, self.run.origin.select(ROW))
+
+    @cached_property
+    def rejected(self) -> "pd.DataFrame":
+        """Rows as they were read, with `_row`, `_rule`, `_reason` and `_extra`."""
+        return self._indexed(self.run.rejected, self.run.rejected.select("_row"))
+
+    @cached_property
+    def changes(self) -> "pd.DataFrame":
+        """`row`, `column`, `old`, `new`, `step` and `rule` of each change, in the order made."""
+        return to_pandas(self.run.changes.collect())
+
+    @cached_property
+    def flags(self) -> "pd.DataFrame":
+        """`row`, `column`, `value`, `reason`, `step` and `rule` of what is suspect, but kept."""
+        return to_pandas(self.run.flags.collect())
+
+    @cached_property
+    def lineage(self) -> "pd.DataFrame":
+        """For each `clean_row`, each input `row` in it, with its `source` and `source_row`."""
+        return to_pandas(self.run.lineage.collect())
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The figures, as in `summary.json`."""
+        return self.run.summary
+
+    @property
+    def passed(self) -> bool:
+        """Whether every quality gate was met."""
+        return bool(self.summary["passed"])
+
+    @property
+    def report(self) -> Path | None:
+        """The path of the saved report."""
+        path = self.folder / REPORT if self.folder else None
+        return path if path and path.exists() else None
+
+    def raise_for_gates(self) -> None:
+        """Raise a GateError unless every quality gate was met."""
+        if failed := [gate["message"] for gate in self.summary["gates"] if not gate["passed"]]:
+            raise GateError(f"A quality gate failed: {' '.join(failed)}")
+
+    def save(
+        self, folder: str | os.PathLike[str], format: str = "csv", report: bool = True
+    ) -> Path:
+        """Write a run folder, with the clean rows as csv, parquet or xlsx."""
+        save_run(self.run, folder, format, report)
+        self.folder = Path(folder)
+        return self.folder
+
+    def explain(self, row: int) -> "pd.DataFrame":
+        """All that happened to an input row, counted from 1, and where it ended."""
+        if not 1 <= row <= self.summary["rows_in"]:
+            raise DqkitError(
+                f"There is no row {row}. Rows run from 1 to {self.summary['rows_in']}."
+            )
+        run, this = self.run, pl.col("row") == row
+        other = pl.format(" (row {})", "other_row").fill_null("")
+        events = [
+            run.changes.filter(this).with_columns(event=pl.lit("changed")),
+            run.flags.filter(this).rename({"value": "old"}).with_columns(event=pl.lit("flagged")),
+            run.rejections.filter(this)
+            .rename({"value": "old"})
+            .with_columns(pl.col("reason") + other, event=pl.lit("rejected")),
+            run.lineage.filter(this).select(
+                event=pl.lit("kept"),
+                reason=pl.format(
+                    "row {} of {} is in clean row {}", "source_row", "source", "clean_row"
+                ),
+            ),
+        ]
+        story = pl.concat(events, how="diagonal").sort("step", nulls_last=True, maintain_order=True)
+        return to_pandas(
+            story.select("step", "rule", "event", "column", "old", "new", "reason").collect()
+        )
+
+    def _indexed(self, table: pl.LazyFrame, rows: pl.LazyFrame) -> "pd.DataFrame":
+        frame = to_pandas(table.collect())
+        if self._index is not None:
+            frame.index = self._index.take(rows.collect().to_series().to_numpy() - 1)
+        return frame
+
+    def __repr__(self) -> str:
+        counts = (
+            "{rows_in:,} rows in: {rows_clean:,} clean, {rows_rejected:,} rejected. "
+            "{cells_changed:,} cells changed, {rows_flagged:,} rows flagged."
+        )
+        return counts.format(**self.summary) + ("" if self.passed else " A quality gate failed.")
+
+    def _repr_html_(self) -> str:
+        from dqkit.report.run import render_run_card
+
+        return render_run_card(self.run)

@@ -1,0 +1,90 @@
+"""Writes the files of a run folder."""
+
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import polars as pl
+
+from dqkit.engine.folder import SUMMARY, fingerprints, staged
+from dqkit.engine.run import Run
+from dqkit.engine.running import run_in_memory, run_streaming, users_columns
+from dqkit.errors import WriteError, hint
+from dqkit.io import Source, open_writer, replace_file
+from dqkit.rules.planning import Plan
+
+FORMATS = ("csv", "parquet", "xlsx")
+REPORT = "report.html"
+
+
+def stream_to_folder(
+    plan: Plan, source: Source, folder: str | os.PathLike[str], format: str, report: bool
+) -> Run:
+    """Run, writing clean rows as they come."""
+    name, schema = _clean_name(format), users_columns(plan.output).schema
+    with staged(folder, [*source.paths, *plan.files]) as staging:
+        if not _reads_back(name, schema):
+            run = run_in_memory(plan, source)
+            _write(run.clean, staging / name)
+        else:
+            with open_writer(staging / name, schema) as writer:
+                run = run_streaming(plan, source, writer.write, profiled=report)
+            run.clean = _scan(Path(folder).resolve() / name, schema)
+        write_account(run, staging, report)
+    return run
+
+
+def save_run(run: Run, folder: str | os.PathLike[str], format: str, report: bool) -> None:
+    name = _clean_name(format)
+    with staged(folder, run.inputs) as staging:
+        _write(run.clean, staging / name)
+        write_account(run, staging, report)
+
+
+def _clean_name(format: str) -> str:
+    if format.lower() not in FORMATS:
+        raise WriteError(f'There is no format "{format}". {hint(format, FORMATS)}')
+    return f"clean.{format.lower()}"
+
+
+def _reads_back(name: str, schema: pl.Schema) -> bool:
+    """Whether the file can stand in for the rows, so that they need not be kept as well."""
+    simple = all(d in (pl.String, pl.Date, pl.Boolean) or d.is_numeric() for d in schema.values())
+    return name.endswith(".parquet") or (name.endswith(".csv") and simple and len(schema) > 1)
+
+
+def _scan(path: Path, schema: pl.Schema) -> pl.LazyFrame:
+    if path.suffix == ".parquet":
+        return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    return pl.scan_csv(path, schema=schema, glob=False)
+
+
+def _write(table: pl.LazyFrame, path: Path) -> None:
+    with open_writer(path, table.collect_schema()) as writer:
+        for batch in table.collect_batches(chunk_size=100_000):
+            writer.write(batch)
+
+
+def write_account(run: Run, folder: Path, report: bool) -> None:
+    """Write everything but the clean rows. The summary goes last, and vouches for the rest."""
+    tables = {
+        "rejected.csv": run.rejected,
+        "changes.parquet": run.changes,
+        "flags.parquet": run.flags,
+        "lineage.parquet": run.lineage,
+    }
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(_write, tables.values(), (folder / name for name in tables)))
+    plan = run.plan
+    declared = plan.rules.section("params") or {}
+    rules = (
+        plan.rules if declared == plan.params else plan.rules.with_section("params", plan.params)
+    )
+    replace_file(folder / "rules.yml", rules.text)
+    if report:
+        from dqkit.report.run import render_run
+
+        replace_file(folder / REPORT, render_run(run))
+    summary = run.summary | {"files": fingerprints(folder)}
+    replace_file(folder / SUMMARY, json.dumps(summary, indent=2, ensure_ascii=False) + "\n")

@@ -1,0 +1,74 @@
+"""`dqkit run`."""
+
+import argparse
+from pathlib import Path
+
+import polars as pl
+
+from dqkit.api.result import Result
+from dqkit.api.running import clean
+from dqkit.api.saving import FORMATS
+from dqkit.cli.options import add_pairs, add_source_arguments, pairs, read_options
+
+_SHOWN = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("rules", help="the rule file")
+    parser.add_argument("source", help="a file, folder, glob or database URL")
+    parser.add_argument("--out", metavar="DIR", help="the run folder (reports/NAME-OF-RULES)")
+    add_pairs(parser, "--set", "NAME=VALUE", "a parameter of the rules")
+    add_pairs(parser, "--lookup", "NAME=FILE", "a table that the rules may name")
+    parser.add_argument("--format", type=str.lower, choices=FORMATS, default="csv")
+    parser.add_argument("--no-report", action="store_true", help="leave out report.html")
+    parser.add_argument(
+        "--sample", type=int, metavar="N", help="show what happens to N rows, and write nothing"
+    )
+    add_source_arguments(parser)
+
+
+def main(options: argparse.Namespace) -> int:
+    result = clean(
+        options.source,
+        options.rules,
+        pairs(options.set),
+        out=options.out or Path("reports", Path(options.rules).stem),
+        format=options.format,
+        report=not options.no_report,
+        sample=options.sample,
+        tables=pairs(options.lookup),
+        read=read_options(options),
+    )
+    if options.sample:
+        _show_sample(result)
+    print(result)
+    for reason in sorted(result.summary["reasons"], key=lambda reason: -reason["rows"])[:5]:
+        print(f"{reason['rows']:>9,} rejected: {_printable(reason['reason'])}")
+    print(result.report or result.folder or "This was a sample, so nothing was written.")
+    result.raise_for_gates()
+    return 0
+
+
+def _show_sample(result: Result) -> None:
+    run = result.run
+    changes = run.changes.group_by("row", "column", maintain_order=True).agg(
+        before=pl.col("old").first(),
+        after=pl.col("new").last(),
+        rules=pl.col("rule").str.join(", "),
+    )
+    tables = {
+        "Changed cells": changes.sort("row", maintain_order=True),
+        "Rejected rows": run.rejections.select("row", "value", "reason").sort("row"),
+        "Flagged cells": run.flags.select("row", "value", "reason").sort("row"),
+        "Clean rows": run.clean,
+    }
+    plain = {"tbl_hide_column_data_types": True, "tbl_hide_dataframe_shape": True}
+    with pl.Config(tbl_rows=_SHOWN, tbl_cols=12, fmt_str_lengths=60, **plain):  # type: ignore[arg-type]
+        for title, table in tables.items():
+            if (rows := table.collect()).height:
+                print(f"{title} ({rows.height:,})\n{_printable(str(rows))}\n")
+
+
+def _printable(text: str) -> str:
+    """A cell's control characters must not reach the terminal as commands."""
+    return "".join(char if char.isprintable() or char == "\n" else "·" for char in text)

@@ -1,0 +1,1 @@
+"""Runs rules, and keeps the ledger of what they did."""

@@ -1,0 +1,114 @@
+"""Puts a run folder in place whole or not at all, and never over anything but an earlier run."""
+
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dqkit.engine.summary import VERSION
+from dqkit.errors import WriteError
+from dqkit.frames import unused_name
+
+SUMMARY = "summary.json"
+_LITTER = {".DS_Store", ".ipynb_checkpoints", "Thumbs.db", "desktop.ini"}
+_CHECKED_BYTES = 4 * 2**20
+
+
+def fingerprints(folder: Path) -> dict[str, str]:
+    """For the summary: what tells a later run that it may replace these files."""
+    return {path.name: _fingerprint(path) for path in sorted(folder.iterdir())}
+
+
+def _fingerprint(path: Path) -> str:
+    if path.is_dir():
+        return f"{sum(part.stat().st_size for part in path.iterdir())} in parts"
+    with path.open("rb") as file:
+        return f"{path.stat().st_size} {zlib.crc32(file.read(_CHECKED_BYTES)):08x}"
+
+
+def _earlier_run(target: Path) -> bytes | None:
+    """The summary of the run that is there. Raises if replacing the folder would lose anything."""
+    if not target.exists():
+        return None
+    if not target.is_dir():
+        raise WriteError(f"{target} is a file. Name a folder for the run.")
+    names = {path.name for path in target.iterdir()} - _LITTER
+    try:
+        text = (target / SUMMARY).read_bytes()
+        summary = json.loads(text)
+        written, newer = dict(summary["files"]), summary["version"] > VERSION
+        names.remove(SUMMARY)
+    except (OSError, ValueError, KeyError, TypeError):
+        text, written, newer = None, {}, False
+    if newer:
+        raise WriteError(f"{target} is from a newer dqkit. Name another folder, or upgrade.")
+    for name in sorted(names):
+        if written.get(name) != _fingerprint(target / name):
+            why = "was edited after the run" if name in written else "no run wrote"
+            raise WriteError(
+                f"{target} holds {name}, which {why}. Move it away, or name another folder."
+            )
+    return text
+
+
+@contextmanager
+def staged(folder: str | os.PathLike[str], inputs: Iterable[Path]) -> Iterator[Path]:
+    """Give a hidden folder to write into, which becomes `folder` if all goes well."""
+    target = Path(folder).resolve()
+    for path in inputs:
+        if path.resolve().is_relative_to(target):
+            raise WriteError(f"{folder} holds the input {path.name}. Name another folder.")
+    staging = target.with_name(f".{target.name}.{os.getpid()}-{os.urandom(4).hex()}.new")
+    try:
+        _tidy_after_kills(target)
+        earlier = _earlier_run(target)
+        staging.mkdir(parents=True)
+        yield staging
+        _swap(staging, target, earlier)
+    except OSError as error:
+        raise WriteError(f"Cannot write {folder}: {error}. Earlier output is intact.") from None
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _swap(staging: Path, target: Path, earlier: bytes | None) -> None:
+    old = staging.with_suffix(".old")
+    try:
+        if _earlier_run(target) != earlier:
+            raise WriteError(f"Another run wrote {target} meanwhile.")
+        if target.exists():
+            target.rename(old)
+            if earlier != ((old / SUMMARY).read_bytes() if (old / SUMMARY).exists() else None):
+                raise WriteError(f"Another run wrote {target} meanwhile.")
+        staging.rename(target)
+    except (WriteError, OSError) as error:
+        aside = target.with_name(
+            unused_name(target.name, [p.name for p in target.parent.iterdir()])
+        )
+        staging.rename(aside)
+        raise WriteError(f"{error} This run is complete, in {aside}.") from None
+    finally:
+        _put_back_or_remove(old, target)
+
+
+def _put_back_or_remove(old: Path, target: Path) -> None:
+    if old.exists() and not target.exists():
+        old.rename(target)
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def _tidy_after_kills(target: Path) -> None:
+    prefix = f".{target.name}."
+    for path in target.parent.iterdir() if target.parent.is_dir() else ():
+        owner = path.stem.removeprefix(prefix).partition("-")[0]
+        if path.name.startswith(prefix) and owner.isdecimal() and path.suffix in (".new", ".old"):
+            from psutil import pid_exists
+
+            if pid_exists(int(owner)):
+                continue
+            if path.suffix == ".old":
+                _put_back_or_remove(path, target)
+            shutil.rmtree(path, ignore_errors=True)

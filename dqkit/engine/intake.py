@@ -1,0 +1,68 @@
+"""What happens to records before the first step: malformed ones are rejected."""
+
+from collections import Counter
+
+import polars as pl
+
+from dqkit.engine.applying import Record
+from dqkit.frames import EXTRA, FAULT, ROW, as_text, data_columns
+from dqkit.rules.cells import constant, frame_of, present_text
+
+REJECTED_COLUMNS = ("_row", "_rule", "_reason", "_extra")
+SOURCE_MARK = " (source)"
+"""Follows the name of a user's column that `rejected.csv` would otherwise have twice."""
+
+
+def clashes(name: str) -> bool:
+    while name.endswith(SOURCE_MARK):
+        name = name.removesuffix(SOURCE_MARK)
+    return name in REJECTED_COLUMNS
+
+
+def as_read(batch: pl.DataFrame) -> pl.DataFrame:
+    """A source's batch as the user's columns, `ROW`, `EXTRA` as text, and `FAULT`.
+
+    In an earlier run's `rejected.csv`, the columns that the run added are not the user's.
+    """
+    blank = constant(None, batch.height)
+    extra, fault = blank, batch.get_column(FAULT, default=blank)
+    if EXTRA in batch:
+        extra = as_text(batch[EXTRA].drop_nulls())
+        extra = blank.scatter(batch[EXTRA].is_not_null().arg_true(), extra)
+    names = {name: name for name in data_columns(batch.columns)}
+    if names.keys() >= set(REJECTED_COLUMNS[:3]):
+        if "_extra" in names:
+            extra = extra.fill_null(present_text(batch["_extra"]))
+            unfixed = fault.is_null() & extra.is_not_null()
+            fault = fault.set(unfixed, "_extra still holds surplus values; empty it once fixed")
+        names = {
+            name: name.removesuffix(SOURCE_MARK) if clashes(name) else name
+            for name in names
+            if name not in REJECTED_COLUMNS
+        }
+        batch = pl.DataFrame([*(batch[old].alias(new) for old, new in names.items()), batch[ROW]])
+    elif EXTRA in batch or FAULT in batch:
+        batch = frame_of(batch, [*names, ROW])
+    return batch.hstack([extra.alias(EXTRA), fault.alias(FAULT)])
+
+
+def admit(records: pl.DataFrame) -> tuple[pl.DataFrame, Record]:
+    """The well-formed records of a batch from `as_read`, and the rejection of the others."""
+    rows, faults = records.drop(EXTRA, FAULT), records[FAULT]
+    record = Record(Counter(rows_in=records.height, rows_out=faults.null_count()))
+    if faults.null_count() < records.height:
+        places = faults.is_not_null().arg_true()
+        nothing = constant(None, len(places))
+        record.rejections = pl.DataFrame(
+            {
+                "row": records[ROW].gather(places),
+                "column": nothing,
+                "value": nothing,
+                "reason": faults.gather(places),
+                "action": constant("reject", len(places)),
+                "other_row": nothing.cast(pl.Int64),
+            }
+        )
+        record.figures.update(rejected=len(places))
+        rows = rows.filter(faults.is_null())
+    return rows, record

@@ -1,0 +1,50 @@
+"""Gathers the records of a run's batches, step by step."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import polars as pl
+
+from dqkit.engine import shelf
+from dqkit.engine.applying import Record
+from dqkit.engine.bookkeeping import CHANGES, FLAGS, REJECTIONS
+from dqkit.engine.shelf import Budget, Shelf
+from dqkit.rules.planning import Plan
+
+TABLES = {"changes": CHANGES, "flags": FLAGS, "rejections": REJECTIONS}
+READING = 0
+"""The number under which the ledger keeps what happened in reading."""
+
+
+def rule_names(plan: Plan) -> dict[int, str]:
+    return {READING: "read"} | {planned.number: planned.rule for planned in plan.steps}
+
+
+def numbered(record: Record, step: int, rule: str) -> dict[str, pl.DataFrame]:
+    """A record's lines as they stand in the ledger's tables, by the table's name."""
+    marks = {"step": pl.lit(step, pl.Int32), "rule": pl.lit(rule, pl.String)}
+    tables = {name: getattr(record, name) for name in TABLES}
+    return {
+        name: lines.with_columns(**marks) for name, lines in tables.items() if lines is not None
+    }
+
+
+class Ledger:
+    """Its tables are in the order of the steps and then of the rows, however batches were cut."""
+
+    def __init__(self, rules: Mapping[int, str]) -> None:
+        self.rules = rules
+        self.figures: dict[int, Counter[str]] = {number: Counter() for number in rules}
+        self._budget = Budget(shelf.LEDGER_BYTES)
+        self._shelves: dict[tuple[str, int], Shelf] = {}
+
+    def add(self, step: int, record: Record) -> None:
+        self.figures[step].update(record.figures)
+        for name, lines in numbered(record, step, self.rules[step]).items():
+            if (name, step) not in self._shelves:
+                self._shelves[name, step] = Shelf(TABLES[name].to_frame(), self._budget)
+            self._shelves[name, step].add(lines)
+
+    def table(self, name: str) -> pl.LazyFrame:
+        parts = [self._shelves[name, n].scan() for n in self.rules if (name, n) in self._shelves]
+        return pl.concat(parts) if parts else TABLES[name].to_frame(eager=False)

@@ -1,0 +1,72 @@
+"""Shapes what the ledger knows into the tables `rejected` and `lineage`."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from dqkit.engine.bookkeeping import ROWS
+from dqkit.engine.intake import SOURCE_MARK, clashes
+from dqkit.frames import EXTRA, ROW, data_columns
+from dqkit.io.source import Part
+
+
+def rejected_rows(records: pl.DataFrame, rejections: pl.DataFrame) -> pl.DataFrame:
+    """Those of a batch of records, as they were read, that have lines among `rejections`."""
+    places = records.select(row=ROW).with_row_index("place")
+    found = places.join(rejections, on="row", maintain_order="left_right")
+    rows = records[found["place"]]
+    other = (
+        pl.when(pl.col("action") == "merge")
+        .then(pl.lit(" into row "))
+        .otherwise(pl.lit(" of row "))
+    )
+    reason = pl.concat_str("reason", other + pl.col("other_row").cast(pl.String), ignore_nulls=True)
+    return pl.DataFrame(
+        [
+            *found.select(_row="row", _rule="rule", _reason=reason),
+            *(
+                rows[name].alias(name + SOURCE_MARK * clashes(name))
+                for name in data_columns(rows.columns)
+            ),
+            rows[EXTRA].alias("_extra"),
+        ]
+    )
+
+
+def origins(rows: pl.DataFrame) -> pl.DataFrame:
+    """Of some clean rows, only what `lineage` needs."""
+    return rows.select(name for name in (ROW, ROWS) if name in rows)
+
+
+def lineage(origin: pl.LazyFrame, absorbed: pl.LazyFrame, parts: Sequence[Part]) -> pl.LazyFrame:
+    """A line for each clean row and each input row that went into it."""
+    folded = ROWS in origin.collect_schema()
+    lines = origin.select(row=ROWS if folded else ROW).with_row_index("clean_row", 1)
+    lines = lines.cast({"clean_row": pl.Int64})
+    if folded:
+        lines = lines.explode("row")
+    merges = absorbed.select(member="row", row="other_row", step="step").collect()
+    # A row that absorbed others can be absorbed in turn, so the latest merge goes first.
+    for merge in merges.sort("step", descending=True).partition_by("step"):
+        members = lines.join(merge.lazy(), on="row").select("clean_row", row="member")
+        lines = pl.concat([lines, members]).sort("clean_row", "row")
+    return with_sources(lines, parts)
+
+
+def with_sources(lines: pl.LazyFrame, parts: Sequence[Part]) -> pl.LazyFrame:
+    """Add the file or table that each `row` is in, and its number there."""
+    if len(parts) == 1:
+        return lines.with_columns(source=pl.lit(parts[0].name), source_row="row")
+    sizes = pl.Series([part.rows for part in parts], dtype=pl.Int64)
+    before = sizes.cum_sum() - sizes
+
+    def locate(rows: pl.Series) -> pl.Series:
+        which = sizes.cum_sum().search_sorted(rows)
+        names = pl.Series([part.name for part in parts], dtype=pl.String).gather(which)
+        return pl.DataFrame(
+            {"source": names, "source_row": rows - before.gather(which)}
+        ).to_struct()
+
+    dtype = pl.Struct({"source": pl.String, "source_row": pl.Int64})
+    located = pl.col("row").map_batches(locate, dtype, is_elementwise=True)
+    return lines.with_columns(located.alias("located")).unnest("located")

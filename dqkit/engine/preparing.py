@@ -1,0 +1,52 @@
+"""Plans a run, and holds what every engine does round the steps."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import polars as pl
+
+from dqkit.engine.applying import Record, apply_step, guarded
+from dqkit.engine.intake import admit, as_read
+from dqkit.errors import DqkitError
+from dqkit.rules import Rules
+from dqkit.rules.planning import Plan, Planned, make_plan
+from dqkit.rules.scope import Scope
+from dqkit.rules.step import Apply, CountedStep, RowStep
+
+Ready = tuple[Planned, Apply | None]
+"""A step with its function for a batch; without one, the batch counts as the whole table."""
+
+
+def plan_run(rules: Rules, empty: pl.DataFrame, given: Scope) -> Plan:
+    """Check the rules against a source's `empty` batch. Raises every fault together."""
+    rows, _ = admit(as_read(empty))
+    return make_plan(rules, rows, given, lambda step, batch: apply_step(step, batch)[0])
+
+
+@contextmanager
+def blamed_on(planned: Planned) -> Iterator[None]:
+    """Add the step's place in the rule file to an error."""
+    try:
+        yield
+    except DqkitError as error:
+        raise type(error)(f"{planned.place}: {error}") from error.__cause__
+
+
+def apply_steps(
+    steps: Sequence[Ready], batch: pl.DataFrame
+) -> tuple[pl.DataFrame, list[tuple[int, Record]]]:
+    """The batch after all the steps, and each step's record under its number."""
+    records = []
+    for planned, function in steps:
+        with blamed_on(planned):
+            batch, record = apply_step(planned.step, batch, function)
+        records.append((planned.number, record))
+    return batch, records
+
+
+def streaming_function(planned: Planned) -> Apply | None:
+    """The step's function if it needs to see nothing but the batch."""
+    step = planned.step
+    if isinstance(step, CountedStep) and not step.counted(guarded(planned.input)):
+        return step.learn([])
+    return step.apply if isinstance(step, RowStep) else None

@@ -1,0 +1,90 @@
+"""Holds batches in memory, and on disk once they outgrow it."""
+
+import tempfile
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from dqkit.errors import WriteError
+
+TABLE_BYTES = 640 * 2**20
+LEDGER_BYTES = 192 * 2**20
+
+
+class Budget:
+    """Memory that some shelves share. Past it they all move to a temporary folder for good."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.used = self.files = 0
+        self.shelves: list[list[pl.DataFrame | Path]] = []
+
+    @property
+    def spilled(self) -> bool:
+        return self.files > 0
+
+    @cached_property
+    def _folder(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(prefix="dqkit-")
+
+    def spend(self, size: int) -> None:
+        self.used += size
+        if self.used > self.limit:
+            for shelf in self.shelves:
+                shelf[:] = [self._write(i) if isinstance(i, pl.DataFrame) else i for i in shelf]
+            self.used, self.limit = 0, min(self.limit, LEDGER_BYTES // 4)
+
+    def _write(self, batch: pl.DataFrame) -> Path:
+        self.files += 1
+        path = Path(self._folder.name) / f"{self.files}.arrow"
+        try:
+            batch.write_ipc(path)
+        except (OSError, pl.exceptions.ComputeError) as error:
+            raise WriteError(
+                f"The table outgrew memory, and {path.parent} cannot take it: {error}. "
+                "Free some space, or point TMPDIR at a larger disk."
+            ) from None
+        return path
+
+
+class Shelf:
+    """Batches of one schema, in the order that they were added."""
+
+    def __init__(self, empty: pl.DataFrame, budget: Budget | None = None) -> None:
+        self.empty = empty
+        self.budget = budget or Budget(TABLE_BYTES)
+        self._items: list[pl.DataFrame | Path] = []
+        self.budget.shelves.append(self._items)
+
+    def add(self, batch: pl.DataFrame) -> None:
+        if batch.height:
+            self._items.append(batch)
+            # Polars leaves the 16 bytes that point to each text out of its estimate.
+            self.budget.spend(int(batch.estimated_size()) + 16 * batch.height * batch.width)
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        return (_load(item) for item in self._items)
+
+    def drain(self) -> Iterator[pl.DataFrame]:
+        """Yield each batch for the last time."""
+        while self._items:
+            item = self._items.pop(0)
+            yield _load(item)
+            if isinstance(item, Path):
+                item.unlink()
+
+    def scan(self) -> pl.LazyFrame:
+        """All the batches. The result is good for as long as the shelf is."""
+        if not self.budget.spilled:
+            return pl.concat([self.empty, *self], rechunk=False).lazy()
+        parts = [
+            i.lazy() if isinstance(i, pl.DataFrame) else pl.scan_ipc(i, glob=False)
+            for i in self._items
+        ]
+        return pl.concat([self.empty.lazy(), *parts])
+
+
+def _load(item: pl.DataFrame | Path) -> pl.DataFrame:
+    return item if isinstance(item, pl.DataFrame) else pl.read_ipc(item.read_bytes())

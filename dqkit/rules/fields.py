@@ -1,0 +1,124 @@
+"""The types of steps' fields. Each binds parameters and column names in its own safe way.
+
+A plain `str` field is taken as typed, so that users' values never act as parameters.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeVar
+
+import polars as pl
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WithJsonSchema
+
+from dqkit.errors import DqkitError
+from dqkit.frames import PRIVATE
+from dqkit.rules.scope import Scope
+
+_PARAMETER = re.compile(r"\$(\$?)\{([^\W\d]\w*)\}")
+_GROUP_OR_PARAMETER = re.compile(r"\$\$|[$\\](\d+)|\$\{(\w+)\}|\$")
+
+
+def bound(function: Callable[[Any, Scope], Any]) -> Callable[[Any, ValidationInfo], Any]:
+    """Make a pydantic validator of a function that takes the scope and may raise DqkitError."""
+
+    def validator(value: Any, info: ValidationInfo) -> Any:
+        try:
+            return function(value, info.context or Scope())
+        except DqkitError as error:
+            raise ValueError(str(error)) from None
+
+    return validator
+
+
+def bind_text(text: Any, scope: Scope, quote: Callable[[str], str] = str) -> Any:
+    if not isinstance(text, str):
+        return text
+    return _PARAMETER.sub(
+        lambda found: found[0][1:] if found[1] else quote(scope.param(found[2])), text
+    )
+
+
+def _column(name: str, scope: Scope) -> str:
+    is_parameter = (found := _PARAMETER.fullmatch(name)) and found[2] in scope.params
+    return scope.column(bind_text(name, scope) if is_parameter else name)
+
+
+def _new_column(name: str, scope: Scope) -> str:
+    if not name.strip() or name.startswith(PRIVATE) or "\0" in name:
+        raise DqkitError(f"{name!r} cannot be the name of a column.")
+    return name
+
+
+def _regex(text: str, scope: Scope) -> str:
+    regex: str = bind_text(text, scope, pl.escape_regex)
+    try:
+        pl.Series([""]).str.contains(regex)
+    except pl.exceptions.PolarsError as error:
+        cause = re.search(r"^error: (.*)|Compiled regex.*", str(error), re.MULTILINE)
+        raise DqkitError(f"the regex {text} is not valid: {cause[0] if cause else error}") from None
+    return regex
+
+
+def bind_replacement(text: str, scope: Scope) -> str:
+    def spell(found: re.Match[str]) -> str:
+        if found[2] in scope.params:
+            return scope.params[found[2]].replace("$", "$$")
+        group = found[1] or found[2]
+        # Braces keep `$1st` from being read as the group "1st".
+        return f"${{{group}}}" if group else "$$"
+
+    return _GROUP_OR_PARAMETER.sub(spell, text)
+
+
+def _sql(text: str, scope: Scope) -> str:
+    from dqkit.rules.sql.parsing import bind_sql
+
+    return bind_sql(text, scope)
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(names))
+
+
+def _format(name: str) -> WithJsonSchema:
+    """Tells forms which editor a field needs."""
+    return WithJsonSchema({"type": "string", "format": name})
+
+
+def regex_groups(regex: str) -> list[str]:
+    """The names, or else numbers, of a regex's groups."""
+    found = pl.Series([""]).str.extract_groups(f"(){regex}").struct.fields[1:]
+    return [str(int(name) - 1) if name.isdigit() else name for name in found]
+
+
+def check_groups(regex: str, replacement: str) -> None:
+    """Refuse a replacement that names a group which is not there: it would delete text."""
+    groups = regex_groups(regex)
+    known = {*groups, *map(str, range(len(groups) + 1))}
+    for name in re.findall(r"\$\$|\$\{(\w+)\}", replacement):
+        if name and name not in known:
+            raise DqkitError(f'"{name}" is neither a group of {regex} nor a parameter.')
+
+
+Item = TypeVar("Item")
+OneOrMore = Annotated[list[Item], BeforeValidator(_as_list), Field(min_length=1)]
+
+Text = Annotated[str, AfterValidator(bound(bind_text))]
+Integer = Annotated[int, BeforeValidator(bound(bind_text))]
+Column = Annotated[str, AfterValidator(bound(_column)), _format("column")]
+Columns = Annotated[OneOrMore[Column], AfterValidator(_distinct)]
+NewColumn = Annotated[str, AfterValidator(bound(_new_column))]
+Regex = Annotated[str, AfterValidator(bound(_regex)), _format("regex")]
+Replacement = Annotated[str, AfterValidator(bound(bind_replacement))]
+Sql = Annotated[str, AfterValidator(bound(_sql)), _format("sql")]
+DateFormat = Annotated[
+    str,
+    AfterValidator(
+        bound(lambda text, scope: bind_text(text, scope, lambda v: v.replace("%", "%%")))
+    ),
+]
+OnFail = Literal["reject", "flag", "blank", "stop"]

@@ -1,0 +1,197 @@
+"""Checks a rule file against its parameters and a table's columns, before any row is read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+from pydantic import ValidationError
+
+from dqkit.errors import DqkitError, RulesError, hint
+from dqkit.frames import data_columns
+from dqkit.rules.catalog import step_class
+from dqkit.rules.examples import check_examples
+from dqkit.rules.file import Entry, Rules
+from dqkit.rules.scope import NotAtHand, Scope
+from dqkit.rules.settings import VERSION, Gates, Settings
+from dqkit.rules.step import Model, Step
+
+Validated = TypeVar("Validated", bound=Model)
+Rehearse = Callable[[Step, pl.DataFrame], pl.DataFrame]
+
+
+@dataclass
+class Planned:
+    """An enabled step with its parameters and columns bound."""
+
+    number: int
+    """Its place in the file, from 1, counting steps that are switched off."""
+    step: Step
+    place: str
+    """Its file, line and number, for messages."""
+    input: pl.DataFrame
+    """A batch of no rows, as the step gets it."""
+    output: pl.DataFrame
+
+    @property
+    def rule(self) -> str:
+        return self.step.name or self.step.keyword
+
+
+@dataclass
+class Plan:
+    rules: Rules
+    params: dict[str, str]
+    gates: Gates
+    steps: list[Planned]
+    output: pl.DataFrame
+    """A batch of no rows, as the last step leaves it."""
+    files: list[Path]
+    """The lookup tables and dictionaries that the steps read."""
+
+
+class _Checker:
+    """Gathers all the faults of one rule file."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.faults: list[str] = []
+        declared = rules.section("params")
+        self.defaults = {
+            name: value
+            for name, value in (declared.items() if isinstance(declared, dict) else ())
+            if isinstance(value, str)
+        }
+
+    def place(self, path: tuple[str | int, ...]) -> str:
+        starts = self.rules.document.starts
+        known = next((path[:n] for n in range(len(path), 0, -1) if path[:n] in starts), None)
+        where = f"{self.rules.label}, line {starts[known] + 1 if known else 1}"
+        if path[:1] == ("steps",) and len(path) > 1 and isinstance(path[1], int):
+            return f"{where} (step {path[1] + 1}, {self.rules.steps[path[1]].keyword})"
+        return where
+
+    def fault(self, path: tuple[str | int, ...], message: object) -> None:
+        self.faults.append(f"{self.place(path)}: {message}")
+
+    def finish(self) -> None:
+        if self.faults:
+            raise RulesError(*dict.fromkeys(self.faults))
+
+    def validate(
+        self, model: type[Validated], given: Any, scope: Scope, path: tuple[str | int, ...]
+    ) -> Validated | None:
+        try:
+            return model.model_validate(given, context=scope)
+        except ValidationError as error:
+            for fault in error.errors():
+                beside = (*path[:2], *fault["loc"][:1])
+                at = beside if beside in self.rules.document.starts else (*path, *fault["loc"])
+                self.fault(at, _explain(fault, model))
+            return None
+
+    def params(self, given: Mapping[str, Any]) -> dict[str, str]:
+        for name in given.keys() - self.defaults.keys():
+            advice = hint(name, self.defaults) or "These rules take none."
+            self.fault(("params",), f'there is no parameter "{name}". {advice}')
+        return self.defaults | {name: "" if v is None else str(v) for name, v in given.items()}
+
+    def gates(self, scope: Scope) -> Gates:
+        data = self.rules.document.data
+        if data.get("version", str(VERSION)) != str(VERSION):
+            self.fault(("version",), f"this dqkit reads version {VERSION} only. Upgrade dqkit.")
+            self.finish()
+        given = {k: v for k, v in data.items() if v or k not in Settings.model_fields}
+        if "steps" in data:
+            given.setdefault("steps", [])
+        settings = self.validate(Settings, given, scope, ())
+        gates = settings.gates if settings else Gates.model_construct()
+        names = [entry.fields.get("name") or entry.keyword for entry in self.rules.steps]
+        for name in gates.max_failed:
+            if name not in names:
+                self.fault(("gates",), f'no step is called "{name}". {hint(name, map(str, names))}')
+        return gates
+
+    def step(self, index: int, entry: Entry, scope: Scope) -> Step | None:
+        path = ("steps", index, entry.keyword)
+        try:
+            step = self.validate(step_class(entry.keyword), entry.fields, scope, path)
+            if step is None or not entry.enabled:
+                return None
+            if step.where and not step.takes_where:
+                raise DqkitError('this step acts on whole columns, so it takes no "where".')
+            step.prepare(scope)
+            if step.examples:
+                check_examples(entry, replace(scope, params=self.defaults, columns=None))
+        except NotAtHand:
+            return None
+        except DqkitError as error:
+            self.fault(path, error)
+            return None
+        return step
+
+
+def _explain(fault: Any, model: type[Model]) -> str:
+    field = ".".join(
+        str(part) for part in fault["loc"] if isinstance(part, str) and "[" not in part
+    )
+    if fault["type"] == "value_error":
+        return str(fault["ctx"]["error"])
+    if fault["type"] == "missing":
+        return f'"{field}" is missing.'
+    if fault["type"] == "extra_forbidden":
+        owner = Gates if fault["loc"][0] == "gates" and len(fault["loc"]) > 1 else model
+        known = [info.alias or name for name, info in owner.model_fields.items()]
+        return f'there is no setting "{field}". {hint(str(fault["loc"][-1]), known)}'
+    wanted = fault["msg"].removeprefix("Input ").split(", unable to")[0]
+    return f'"{field}" {wanted[0].lower()}{wanted[1:]}, not {str(fault["input"])[:60]!r}.'
+
+
+def check_alone(rules: Rules) -> None:
+    """Raise every fault that shows without a table."""
+    checker = _Checker(rules)
+    scope = Scope(checker.defaults, rules.folder)
+    checker.gates(scope)
+    for index, entry in enumerate(rules.steps):
+        checker.step(index, entry, scope)
+    checker.finish()
+
+
+def make_plan(rules: Rules, empty: pl.DataFrame, given: Scope, rehearse: Rehearse) -> Plan:
+    """Bind each step and try it on a batch of no rows, which tells the next one its columns."""
+    checker = _Checker(rules)
+    params = checker.params(given.params)
+    scope = Scope(params, rules.folder, None, given.tables or {}, given.functions or {})
+    gates = checker.gates(scope)
+    steps, ever_seen = [], dict.fromkeys(data_columns(empty.columns))
+    for index, entry in enumerate(rules.steps):
+        # A step that is switched off may name columns which only another such step makes.
+        columns = data_columns(empty.columns) if entry.enabled else None
+        step = checker.step(index, entry, replace(scope, columns=columns))
+        place = checker.place(("steps", index))
+        if step is not None:
+            try:
+                steps.append(Planned(index + 1, step, place, empty, empty := rehearse(step, empty)))
+            except DqkitError as error:
+                checker.fault(("steps", index), error)
+                step = None
+        if step is None and entry.enabled:
+            empty = _with_promised_columns(empty, entry)
+        ever_seen |= dict.fromkeys(data_columns(empty.columns))
+    sensitive = rules.section("sensitive") or []
+    for name in [sensitive] if isinstance(sensitive, str) else sensitive:
+        try:
+            replace(scope, columns=list(ever_seen)).column(str(name))
+        except DqkitError as error:
+            checker.fault(("sensitive",), error)
+    checker.finish()
+    return Plan(rules, params, gates, steps, empty, scope.files)
+
+
+def _with_promised_columns(empty: pl.DataFrame, entry: Entry) -> pl.DataFrame:
+    """Add what a faulty step would have made, so that its fault is reported only once."""
+    into, renamed = entry.fields.get("into", []), entry.fields.get("columns")
+    names = [into] if isinstance(into, str) else list(into)
+    names += renamed.values() if isinstance(renamed, dict) else []
+    return empty.with_columns(pl.Series(str(name), [], pl.String) for name in set(map(str, names)))

@@ -1,0 +1,74 @@
+"""What the names in a step refer to: parameters, columns, other tables and functions."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from dqkit.errors import DqkitError, hint
+from dqkit.frames import FAULT, ROW, find_column
+from dqkit.io import open_source
+
+
+class NotAtHand(DqkitError):
+    """Only a run can tell: the step needs something that the caller passes."""
+
+
+@dataclass
+class Scope:
+    """`columns`, `tables` and `functions` are None while a rule file is checked on its own."""
+
+    params: Mapping[str, str] = field(default_factory=dict)
+    folder: Path | None = None
+    columns: list[str] | None = None
+    tables: Mapping[str, Any] | None = None
+    functions: Mapping[str, Callable[..., Any]] | None = None
+    files: list[Path] = field(default_factory=list)
+    """The files that steps have read."""
+
+    def column(self, name: str) -> str:
+        return name if self.columns is None else find_column(name, self.columns)
+
+    def param(self, name: str) -> str:
+        if name not in self.params:
+            advice = hint(name, self.params) or 'Declare it under "params".'
+            raise DqkitError(f'there is no parameter "{name}". {advice}')
+        return self.params[name]
+
+    def function(self, name: str) -> Callable[..., Any]:
+        if self.functions is None:
+            raise NotAtHand(name)
+        if name not in self.functions:
+            raise DqkitError(
+                f'no function "{name}" was passed. A rule file runs no code of its own: '
+                f'call dqkit.clean(..., functions={{"{name}": ...}}).'
+            )
+        return self.functions[name]
+
+    def table(self, name: str) -> pl.DataFrame:
+        """A table that the caller passed under this name, or a file at or below the rules."""
+        if self.tables and name in self.tables:
+            source = open_source(self.tables[name])
+        else:
+            source = open_source(self.path(name), header=True)
+        table = source.collect()
+        if FAULT in table.columns and (bad := table.drop_nulls(FAULT)).height:
+            raise DqkitError(f'row {bad[ROW][0]} of "{name}" is malformed: {bad[FAULT][0]}.')
+        return pl.DataFrame([table[column] for column in source.schema])
+
+    def path(self, name: str) -> Path:
+        """A file beside or below the rule file. Links that lead elsewhere do not count."""
+        folder = (self.folder or Path.cwd()).resolve()
+        path = (folder / name).resolve()
+        if not path.is_relative_to(folder):
+            raise DqkitError(
+                f'"{name}" is outside the folder of the rule file. Move it there, or pass it '
+                "by name with tables= or --lookup."
+            )
+        if not path.is_file():
+            missing = NotAtHand if self.tables is None else DqkitError
+            raise missing(f'"{name}" is neither a file beside the rules nor a table passed in.')
+        self.files.append(path)
+        return path

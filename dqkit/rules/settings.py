@@ -1,0 +1,41 @@
+"""The sections of a rule file other than its steps."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from dqkit.rules.fields import Integer, OneOrMore, Text
+from dqkit.rules.step import Model
+
+VERSION = 1
+
+
+def _allowance(text: str) -> str:
+    if not re.fullmatch(r"[0-9]+|[0-9]+(\.[0-9]+)? ?%", text):
+        raise ValueError(f'"{text}" is neither a count, such as 20, nor a share, such as 2.5%.')
+    return text
+
+
+Allowance = Annotated[Text, AfterValidator(_allowance)]
+
+
+class Gates(Model):
+    """What a run must meet to pass."""
+
+    max_rejected: Allowance = "50%"
+    max_flagged: Allowance | None = None
+    min_rows: Integer | None = None
+    max_failed: dict[str, Allowance] = Field(default_factory=dict)
+
+
+class Settings(Model):
+    """A dqkit rule file."""
+
+    version: int
+    title: str | None = None
+    params: dict[str, str] = Field(default_factory=dict)
+    read: dict[str, Any] = Field(default_factory=dict)
+    sensitive: OneOrMore[str] = Field(default_factory=list)
+    gates: Gates = Field(default_factory=lambda: Gates.model_construct())
+    steps: list[Any]

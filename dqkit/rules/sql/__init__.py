@@ -1,0 +1,1 @@
+"""Conditions and derived values: SQL expressions over one row."""

@@ -1,0 +1,122 @@
+"""Parses an SQL expression, admits only what depends on one row, and binds its names."""
+
+import re
+from functools import lru_cache
+from typing import ClassVar
+
+from sqlglot import exp
+from sqlglot.dialects.postgres import Postgres
+from sqlglot.errors import SqlglotError
+
+from dqkit.errors import DqkitError, hint
+from dqkit.rules.scope import Scope
+
+TEXT_FUNCTIONS = {
+    *("LOWER", "UPPER", "INITCAP", "LENGTH", "CHAR_LENGTH", "OCTET_LENGTH", "LEFT", "RIGHT"),
+    *("SUBSTR", "LTRIM", "RTRIM", "LPAD", "RPAD", "REPLACE", "REVERSE", "SPLIT_PART"),
+    *("STARTS_WITH", "ENDS_WITH", "STRPOS", "REGEXP_LIKE"),
+}
+NUMBER_FUNCTIONS = {"ABS", "CEIL", "FLOOR", "ROUND", "SIGN", "SQRT", "POWER", "EXP", "LN", "LOG10"}
+OTHER_FUNCTIONS = {
+    *("COALESCE", "NULLIF", "IF", "GREATEST", "LEAST", "CONCAT", "CONCAT_WS"),
+    *("YEAR", "MONTH", "DAY", "DATE_PART", "STRFTIME"),
+}
+FUNCTIONS = TEXT_FUNCTIONS | NUMBER_FUNCTIONS | OTHER_FUNCTIONS
+
+_SYNTAX = (
+    *(exp.Column, exp.Identifier, exp.Literal, exp.Null, exp.Boolean, exp.Paren, exp.Var),
+    *(exp.And, exp.Or, exp.Not, exp.Is, exp.In, exp.Between, exp.Case, exp.If),
+    *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.NullSafeEQ, exp.NullSafeNEQ),
+    *(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Neg, exp.DPipe, exp.Interval),
+    *(exp.Like, exp.ILike, exp.RegexpLike, exp.RegexpILike, exp.Anonymous),
+    *(exp.Cast, exp.DataType, exp.DataTypeParam, exp.Extract),
+    *(exp.Substring, exp.Trim, exp.StrPosition),
+)
+_QUOTED_OR_PARAMETER = re.compile(r"""'[^']*'|"[^"]*"|\$\{(\w+)\}""")
+
+
+class RowSql(Postgres):
+    """PostgreSQL's syntax, with functions left as they are written."""
+
+    class Parser(Postgres.Parser):  # type: ignore[misc,name-defined]
+        FUNCTIONS: ClassVar = {}
+        NO_PAREN_FUNCTIONS: ClassVar = {}
+        NO_PAREN_FUNCTION_PARSERS: ClassVar = {
+            "CASE": Postgres.Parser.NO_PAREN_FUNCTION_PARSERS["CASE"]  # type: ignore[attr-defined]
+        }
+        FUNCTION_PARSERS: ClassVar = {
+            name: Postgres.Parser.FUNCTION_PARSERS[name]  # type: ignore[attr-defined]
+            for name in ("CAST", "EXTRACT", "POSITION", "SUBSTRING", "TRIM")
+        }
+
+
+def quote_name(name: str) -> str:
+    """A column's name, for writing SQL."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def quote_text(text: str) -> str:
+    """A text value, for writing SQL."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+@lru_cache(maxsize=1024)
+def parse_sql(text: str) -> exp.Expr:
+    try:
+        statements = RowSql().parse(text)
+    except SqlglotError as error:
+        details = getattr(error, "errors", None)
+        near = f' near "{details[0]["highlight"]}"' if details else ""
+        raise DqkitError(
+            f"{text[:200]} is not valid SQL{near}. Text goes in 'single quotes', and a column "
+            'whose name has spaces or is a keyword in "double quotes".'
+        ) from None
+    except RecursionError:
+        raise DqkitError("this SQL is nested too deeply.") from None
+    if len(statements) != 1 or statements[0] is None:
+        raise DqkitError("write one SQL expression, such as total = quantity * price.")
+    for node in statements[0].walk():
+        _admit(node)
+    return statements[0]
+
+
+def _admit(node: exp.Expr) -> None:
+    if isinstance(node, exp.Anonymous) and node.name.upper() not in FUNCTIONS:
+        raise DqkitError(
+            f"{node.name}() is not among the functions that work on one row. "
+            + hint(node.name, sorted(FUNCTIONS))
+        )
+    if not isinstance(node, _SYNTAX) or (isinstance(node, exp.Column) and node.table):
+        raise DqkitError(
+            f"{node.sql()[:80]} is not allowed: an expression sees one row, with no subquery, "
+            'aggregate or window. Put a column\'s name in "double quotes" if it needs them.'
+        )
+
+
+def bind_sql(text: str, scope: Scope) -> str:
+    """The expression with each parameter as a quoted value. Its columns must exist."""
+
+    def as_value(found: re.Match[str]) -> str:
+        if found[1]:
+            return f" {quote_text(scope.param(found[1]))} "
+        for name in re.findall(r"\$\{(\w+)\}", found[0]):
+            if name in scope.params:
+                raise DqkitError(f"write ${{{name}}} outside quotes: it is a value already.")
+        return found[0]
+
+    sql = _QUOTED_OR_PARAMETER.sub(as_value, text).strip()
+    faults = []
+    for name in sql_columns(sql):
+        try:
+            scope.column(name)
+        except DqkitError as error:
+            faults.append(str(error))
+    if faults:
+        raise DqkitError(" And ".join(faults))
+    return sql
+
+
+def sql_columns(sql: str) -> list[str]:
+    """The columns that an expression names, as it spells them, from left to right."""
+    found = parse_sql(sql).find_all(exp.Column, bfs=False)
+    return list(dict.fromkeys(column.name for column in found))

@@ -1,0 +1,162 @@
+"""What a step is: its kinds, and what it hands to the engine."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+import polars as pl
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from dqkit.frames import PRIVATE
+from dqkit.rules.fields import OnFail, Sql
+from dqkit.rules.scope import Scope
+
+COUNT = PRIVATE + "count"
+STEPS: dict[str, type["Step"]] = {}
+
+
+@dataclass
+class Test:
+    """A verdict on each row of the batch."""
+
+    column: str | None
+    failed: pl.Series
+    """True where it failed, false where it passed, null where nothing was tested."""
+    reason: str
+    """Holds no cell's value, so that reasons group and can be shown for sensitive columns."""
+    action: OnFail | Literal["drop", "merge"]
+    """`drop` and `merge` remove a row on purpose, so no quality gate counts them."""
+    other_row: pl.Series | None = None
+    """For a repeat, the `ROW` of the row that it repeats or joins."""
+
+
+@dataclass
+class Outcome:
+    """What a step wants done to a batch. The engine does it, and records it."""
+
+    values: dict[str, pl.Series] = field(default_factory=dict)
+    """New or replaced columns, aligned with the batch or, if given, with `take`."""
+    tests: list[Test] = field(default_factory=list)
+    layout: dict[str, str] | None = None
+    """The columns that remain, in order, each with its new name."""
+    take: pl.Series | None = None
+    """For each output row, the position in the batch that it comes from."""
+    folded: pl.Series | None = None
+    """For each output row, the list of all the positions that went into it."""
+
+
+Apply = Callable[[pl.DataFrame], Outcome]
+
+
+class Model(BaseModel):
+    """A part of a rule file."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        defer_build=True,
+        coerce_numbers_to_str=True,
+        validate_by_name=True,
+    )
+
+
+class Example(Model):
+    """One row, or one value of the step's column, with what the step must make of it."""
+
+    input: str | dict[str, str]
+    output: str | dict[str, str] | None = None
+    fails: bool = False
+
+
+class Step(Model):
+    """The fields are the schema, and the docstring is the reference entry."""
+
+    keyword: ClassVar[str]
+    takes_where: ClassVar[bool] = True
+    repeats_rows: ClassVar[bool] = False
+    """Whether one row can become several."""
+
+    name: str | None = None
+    note: str | None = None
+    where: Sql | None = None
+    enabled: bool = True
+    examples: list[Example] = Field(default_factory=list)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "keyword" in cls.__dict__:
+            STEPS[cls.keyword] = cls
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_column(cls, given: Any) -> Any:
+        fields = cls.model_fields
+        singular = "columns" in fields and "column" not in fields and isinstance(given, dict)
+        if singular and "column" in given and "columns" not in given:
+            return {("columns" if key == "column" else key): given[key] for key in given}
+        return given
+
+    def prepare(self, scope: Scope) -> None:
+        """Check the fields against one another, and fetch what they name. Raises DqkitError."""
+
+    def describe(self) -> str:
+        """The step in one sentence, for reports. It quotes no value of a cell."""
+        raise NotImplementedError
+
+    def apply(self, batch: pl.DataFrame) -> Outcome:
+        """Decide about a batch. The types of the result must not depend on the rows."""
+        raise NotImplementedError
+
+    def on_batch(self, batch: pl.DataFrame) -> Outcome:
+        """Decide about a batch that is the whole table."""
+        return self.apply(batch)
+
+
+class RowStep(Step):
+    """Treats each row on its own, so it streams."""
+
+
+class CountedStep(Step):
+    """Needs counts from the whole table, and then treats each row on its own."""
+
+    def counted(self, batch: pl.DataFrame) -> list[pl.DataFrame]:
+        """Frames whose distinct rows the engine counts. With none, the step just streams."""
+        raise NotImplementedError
+
+    def learn(self, counts: list[pl.DataFrame]) -> Apply:
+        """The function for each batch, given those distinct rows, in any order, with `COUNT`."""
+        raise NotImplementedError
+
+    def count(self, batch: pl.DataFrame) -> list[pl.DataFrame]:
+        return [keys.group_by(pl.all()).agg(_count()) for keys in self.counted(batch)]
+
+    def on_batch(self, batch: pl.DataFrame) -> Outcome:
+        return self.learn(self.count(batch))(batch)
+
+
+class KeyedStep(Step):
+    """`apply` gets batches that hold all the rows of their keys, in order."""
+
+    def key(self, batch: pl.DataFrame) -> pl.DataFrame:
+        """Each row's key."""
+        raise NotImplementedError
+
+
+class WholeStep(Step):
+    """`apply` gets the whole table, in order. It neither streams nor runs on Spark."""
+
+
+def _count() -> pl.Expr:
+    return pl.len().cast(pl.Int64).alias(COUNT)
+
+
+def add_counts(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """Several batches' counts as one."""
+    return pl.concat(parts).group_by(pl.exclude(COUNT)).agg(pl.col(COUNT).sum())
+
+
+def listed(names: Iterable[str], joint: str = "and") -> str:
+    """Names as a phrase for `describe`: "a, b and c", cut short when there are many."""
+    shown = list(names)
+    if len(shown) > 6:
+        shown[5:] = [f"{len(shown) - 5} more"]
+    return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)

@@ -1,0 +1,1 @@
+"""The steps, one module per family. `catalog.FAMILIES` lists the modules."""

@@ -1,0 +1,242 @@
+"""Steps that edit text."""
+
+from typing import Literal
+
+import polars as pl
+from pydantic import Field
+
+from dqkit.errors import DqkitError
+from dqkit.rules.cells import TextStep, TidyStep, each_text, edit_where
+from dqkit.rules.fields import (
+    Integer,
+    OneOrMore,
+    Regex,
+    Text,
+    bind_replacement,
+    bind_text,
+    check_groups,
+)
+from dqkit.rules.scope import Scope
+from dqkit.rules.step import listed
+
+_INVISIBLE = r"\x00\x{AD}\x{180E}\x{200B}\x{200E}\x{200F}\x{202A}-\x{202E}\x{2060}\x{FEFF}"
+# The joiners shape emoji and Persian words, so only those at the ends go.
+_EDGE = rf"[\s{_INVISIBLE}\x{{200C}}\x{{200D}}]"
+_CLASSES = {
+    "punctuation": r"\p{P}",
+    "symbols": r"\p{S}",
+    "spaces": rf"\s{_INVISIBLE}",
+    "digits": r"\p{Nd}",
+    "controls": r"\p{Cc}",
+}
+
+
+class Trim(TidyStep):
+    """Removes white space and invisible characters from both ends of each value.
+
+    With `collapse`, each run of white space inside becomes one plain space, and zero-width
+    spaces, soft hyphens and direction marks go too.
+    """
+
+    keyword = "trim"
+    costly = False
+    collapse: bool = True
+
+    def describe(self) -> str:
+        return f"Trim {'and collapse ' * self.collapse}white space in {self.subject()}."
+
+    def edit(self, values: pl.Series) -> pl.Series:
+        values = values.str.strip_chars()
+        odd = rf"[[\s{_INVISIBLE}]--[ ]]|  " if self.collapse else None
+        suspects = "|".join(filter(None, [rf"[{_INVISIBLE}\x{{200C}}\x{{200D}}]", odd]))
+        return edit_where(values, values.str.contains(suspects), self._edit_rare)
+
+    def _edit_rare(self, values: pl.Series) -> pl.Series:
+        if self.collapse:
+            values = values.str.replace_all(f"[{_INVISIBLE}]", "")
+            values = values.str.replace_all(r"\s{2,}|[\s--[ ]]", " ")
+        return values.str.replace(f"^{_EDGE}+", "").str.replace(f"{_EDGE}+$", "")
+
+
+class Case(TidyStep):
+    """Changes the letter case. `title` keeps `Don't` and `3rd` as they should be."""
+
+    keyword = "case"
+    costly = False
+    to: Literal["upper", "lower", "title", "sentence"]
+
+    def describe(self) -> str:
+        return f"Put {self.subject()} in {self.to} case."
+
+    def edit(self, values: pl.Series) -> pl.Series:
+        if self.to == "upper":
+            return values.str.to_uppercase()
+        if self.to == "lower":
+            return _lower(values)
+        if self.to == "sentence":
+            return values.str.head(1).str.to_uppercase() + _lower(values.str.slice(1))
+        titled = _without_dots(values, r"\Bİ").str.to_titlecase()
+        return edit_where(titled, titled.str.contains(r"['’0-9][DLMNRSTV]"), _lower_endings)
+
+
+def _lower(values: pl.Series) -> pl.Series:
+    return _without_dots(values, "İ").str.to_lowercase()
+
+
+def _without_dots(values: pl.Series, regex: str) -> pl.Series:
+    """Unicode lowers İ to an i with a second dot, which no Turkish word has."""
+    dotted = values.str.contains("İ", literal=True)
+    return edit_where(values, dotted, lambda some: some.str.replace_all(regex, "i"))
+
+
+def _lower_endings(titled: pl.Series) -> pl.Series:
+    endings = dict.fromkeys(["S", "T", "D", "M", "Re", "Ll", "Ve"], r"\w['’]")
+    for ending, before in (endings | dict.fromkeys(["St", "Nd", "Rd", "Th"], "[0-9]")).items():
+        titled = titled.str.replace_all(rf"({before}){ending}\b", "${1}" + ending.lower())
+    return titled
+
+
+class Strip(TidyStep):
+    """Removes whole classes of characters, wherever they stand, apart from those in `keep`."""
+
+    keyword = "strip"
+    remove: OneOrMore[Literal["punctuation", "symbols", "spaces", "digits", "controls"]] = Field(
+        default=["punctuation", "symbols"]
+    )
+    keep: Text = ""
+
+    def describe(self) -> str:
+        return f"Remove {listed(self.remove)} from {self.subject()}."
+
+    def edit(self, values: pl.Series) -> pl.Series:
+        unwanted = "".join(_CLASSES[name] for name in self.remove)
+        kept = "".join(rf"\x{{{ord(char):X}}}" for char in self.keep)
+        regex = f"[[{unwanted}]--[{kept}]]+" if kept else f"[{unwanted}]+"
+        return values.str.replace_all(regex, "")
+
+
+class Fold(TidyStep):
+    """Spells each value in ASCII: `Müller` becomes `Muller`, and `Москва` becomes `Moskva`."""
+
+    keyword = "fold"
+    costly = False
+
+    def describe(self) -> str:
+        return f"Fold {self.subject()} to ASCII."
+
+    def edit(self, values: pl.Series) -> pl.Series:
+        return edit_where(values, values.str.len_bytes() != values.str.len_chars(), _fold)
+
+
+def _fold(values: pl.Series) -> pl.Series:
+    import numpy as np
+    from anyascii import anyascii
+
+    points = np.frombuffer(values.str.join("").item().encode("utf-32-le"), np.uint32)
+    foreign = [chr(point) for point in np.flatnonzero(np.bincount(points[points > 127]))]
+    return values.str.replace_many(foreign, [anyascii(char) for char in foreign])
+
+
+class Mojibake(TidyStep):
+    """Repairs text that was decoded in the wrong encoding: `CafÃ©` becomes `Café`."""
+
+    keyword = "mojibake"
+    costly = False
+
+    def describe(self) -> str:
+        return f"Repair wrongly decoded characters in {self.subject()}."
+
+    def edit(self, values: pl.Series) -> pl.Series:
+        # A misread UTF-8 sequence leaves two or more characters of a one-byte encoding.
+        byte = r"[\x80-\x{4FF}\x{2013}-\x{25FF}\x{FFFD}]"
+        return edit_where(values, values.str.contains(f"{byte}{{2}}|[ÂÃ] "), _decode_again)
+
+
+def _decode_again(values: pl.Series) -> pl.Series:
+    from ftfy import TextFixerConfig, fix_encoding
+
+    config = TextFixerConfig(explain=False)
+    return each_text(values, lambda text: fix_encoding(text, config))
+
+
+class Replace(TextStep):
+    """Replaces each occurrence of the text `find`, or each match of `regex`, with `with`.
+
+    After a regex, `with` can hold groups: `$1`, `\\1` or `${name}`. `$$` is a dollar sign.
+    """
+
+    keyword = "replace"
+    find: Text | None = None
+    regex: Regex | None = None
+    with_: str = Field(default="", alias="with")
+    ignore_case: bool = False
+    _replacement: str = ""
+
+    def prepare(self, scope: Scope) -> None:
+        if bool(self.find) == bool(self.regex):
+            raise DqkitError('give either "find" or "regex".')
+        self._replacement = (bind_replacement if self.regex else bind_text)(self.with_, scope)
+        if self.regex:
+            check_groups(self.regex, self._replacement)
+
+    def describe(self) -> str:
+        what = f"matches of {self.regex}" if self.regex else f'"{self.find}"'
+        return f'Replace {what} with "{self.with_}" in {listed(self.columns)}.'
+
+    def edit(self, values: pl.Series) -> pl.Series:
+        literal = self.regex is None and not self.ignore_case
+        find = self.regex or (self.find if literal else pl.escape_regex(self.find or "")) or ""
+        find = "(?i)" * self.ignore_case + find
+        new = self._replacement if self.regex or literal else self._replacement.replace("$", "$$")
+        return edit_where(
+            values,
+            values.str.contains(find, literal=literal),
+            lambda found: found.str.replace_all(find, new, literal=literal),
+        )
+
+
+class Prepend(TextStep):
+    """Puts text before each value. Missing values stay missing."""
+
+    keyword = "prepend"
+    costly = False
+    text: Text
+
+    def describe(self) -> str:
+        return f'Put "{self.text}" before {listed(self.columns)}.'
+
+    def edit(self, values: pl.Series) -> pl.Series:
+        return self.text + values
+
+
+class Append(Prepend):
+    """Puts text after each value. Missing values stay missing."""
+
+    keyword = "append"
+
+    def describe(self) -> str:
+        return f'Put "{self.text}" after {listed(self.columns)}.'
+
+    def edit(self, values: pl.Series) -> pl.Series:
+        return values + self.text
+
+
+class Pad(TextStep):
+    """Pads short values to `width` characters. Longer ones are never cut."""
+
+    keyword = "pad"
+    costly = False
+    width: Integer = Field(ge=1, le=1000)
+    with_: Text = Field(default="0", alias="with")
+    side: Literal["left", "right"] = "left"
+
+    def prepare(self, scope: Scope) -> None:
+        if len(self.with_) != 1:
+            raise DqkitError('"with" must be one character.')
+
+    def describe(self) -> str:
+        return f'Pad {listed(self.columns)} to {self.width} characters with "{self.with_}".'
+
+    def edit(self, values: pl.Series) -> pl.Series:
+        pad = values.str.pad_start if self.side == "left" else values.str.pad_end
+        return pad(self.width, self.with_)

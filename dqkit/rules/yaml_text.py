@@ -1,0 +1,198 @@
+"""YAML as rule files need it: every scalar is text, and each key knows its line."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from dqkit.errors import DqkitError
+
+MAX_DEPTH = 32
+MAX_VALUES = 5_000_000
+_TRACKED_DEPTH = 4
+_LINE = re.compile(r"[^\n\x85\u2028\u2029]*[\n\x85\u2028\u2029]|[^\n\x85\u2028\u2029]+")
+
+Path = tuple[str | int, ...]
+
+
+class YamlError(DqkitError):
+    """The message starts with the line."""
+
+
+@dataclass
+class Document:
+    data: Any = None
+    starts: dict[Path, int] = field(default_factory=dict)
+    """The line, from 0, on which each of the outer keys and items starts."""
+    ends: dict[Path, int] = field(default_factory=dict)
+    """The line after its last."""
+    flow: set[Path] = field(default_factory=set)
+    """The outer collections that are written in brackets."""
+    has_aliases: bool = False
+
+
+@dataclass
+class _Open:
+    """A collection that is being read."""
+
+    value: Any
+    path: Path
+    anchor: str | None
+    values_before: int
+    key: str | None = None
+
+
+class _Builder:
+    """Builds from parser events without recursion, so that no nesting can crash it."""
+
+    def __init__(self) -> None:
+        self.document = Document()
+        self.open: list[_Open] = []
+        self.anchors: dict[str | None, tuple[Any, int]] = {}
+        self.values = self.last_line = 0
+
+    def take(self, event: Any) -> None:
+        if getattr(event, "tag", None) not in (None, "!", "tag:yaml.org,2002:str"):
+            raise _fault(event, "a rule file holds no YAML tags. Put the value in quotes.")
+        if isinstance(event, yaml.ScalarEvent):
+            if event.anchor:
+                self.anchors[event.anchor] = event.value, 1
+            self._reach(event)
+            self._close(self._place(event.value, event, 1))
+        elif isinstance(event, yaml.CollectionStartEvent):
+            self._start(event)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            done = self.open.pop()
+            self.anchors[done.anchor] = done.value, self.values - done.values_before
+            if event.end_mark.index > event.start_mark.index:
+                self._reach(event)
+            self._close(done.path)
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise _fault(event, f"nothing is called &{event.anchor}. Put text in quotes.")
+            self.document.has_aliases = True
+            value, size = self.anchors[event.anchor]
+            self._place(value, event, size)
+        elif isinstance(event, yaml.DocumentStartEvent) and self.values:
+            raise _fault(event, "a rule file holds one YAML document.")
+
+    def _start(self, event: Any) -> None:
+        if len(self.open) >= MAX_DEPTH:
+            raise _fault(event, f"nesting is limited to {MAX_DEPTH} levels.")
+        value: Any = {} if isinstance(event, yaml.MappingStartEvent) else []
+        path = self._place(value, event, 1) or ()
+        if event.flow_style and len(path) < 2:
+            self.document.flow.add(path)
+        self.open.append(_Open(value, path, event.anchor, self.values - 1))
+
+    def _place(self, value: Any, event: Any, size: int) -> Path | None:
+        """Put a value into the open collection, and give its path unless it is a key."""
+        self.values += size
+        if self.values > MAX_VALUES:
+            raise _fault(event, f"a rule file is limited to {MAX_VALUES:,} values.")
+        if not self.open:
+            self.document.data = value
+            return ()
+        parent = self.open[-1]
+        if isinstance(parent.value, list):
+            parent.value.append(value)
+            return self._track((*parent.path, len(parent.value) - 1), event)
+        if parent.key is not None:
+            key, parent.key = parent.key, None
+            parent.value[key] = value
+            return (*parent.path, key)
+        if not isinstance(value, str):
+            raise _fault(event, "a key must be text. Put it in quotes.")
+        if value in parent.value:
+            raise _fault(event, f'"{value}" stands twice in one mapping. Keep one.')
+        parent.key = value
+        self._track((*parent.path, value), event)
+        return None
+
+    def _track(self, path: Path, event: Any) -> Path:
+        if len(path) <= _TRACKED_DEPTH:
+            self.document.starts[path] = event.start_mark.line
+        return path
+
+    def _reach(self, event: Any) -> None:
+        self.last_line = event.end_mark.line + (event.end_mark.column > 0)
+
+    def _close(self, path: Path | None) -> None:
+        if path is not None and len(path) <= 2:
+            self.document.ends[path] = self.last_line
+
+
+def _fault(event: Any, message: str) -> YamlError:
+    return YamlError(f"line {event.start_mark.line + 1}: {message}")
+
+
+def parse(text: str) -> Document:
+    builder = _Builder()
+    try:
+        for event in yaml.parse(text, Loader=yaml.CBaseLoader):
+            builder.take(event)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        began = f" from line {error.context_mark.line + 1}" if error.context_mark else ""
+        raise YamlError(
+            f"line {mark.line + 1 if mark else 1}: this is not valid YAML "
+            f"({error.problem} {error.context or ''}{began}). Indent with spaces, and put "
+            "formats, regexes and parameters in single quotes."
+        ) from None
+    except yaml.YAMLError as error:
+        raise YamlError(f"line 1: this is not valid YAML ({error}).") from None
+    return builder.document
+
+
+def lines(text: str) -> list[str]:
+    """The text cut where YAML counts a new line."""
+    return _LINE.findall(text)
+
+
+def comments(text: str) -> list[str]:
+    """The comments in a piece of YAML, which are whatever lies between its tokens."""
+    found, position = [], 0
+    for token in yaml.scan(text, Loader=yaml.CBaseLoader):
+        found += re.findall(r"#.*", text[position : token.start_mark.index])
+        position = max(position, token.end_mark.index)
+    return found
+
+
+class _Dumper(yaml.SafeDumper):
+    """Indents lists, writes short collections on one line, and never makes aliases."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_data(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            short = len(data) < 9 and len(repr(data)) < 76 and bool(self.depth)
+            self.depth += 1
+            node = self.represent_mapping("tag:yaml.org,2002:map", data, flow_style=short)
+            self.depth -= 1
+            return node
+        if isinstance(data, list | tuple):
+            plain = not any(isinstance(item, dict | list | tuple) for item in data)
+            return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=plain)
+        if isinstance(data, bool | int):
+            return super().represent_data(data)
+        text = "" if data is None else str(data)
+        # Escapes show line breaks and invisible characters, which a reviewer must see.
+        return self.represent_scalar(
+            "tag:yaml.org,2002:str", text, style=None if text.isprintable() else '"'
+        )
+
+    def write_double_quoted(self, text: str, split: bool = True) -> None:
+        self.allow_unicode = not any(char > "~" and not char.isprintable() for char in text)
+        super().write_double_quoted(text, split)
+        self.allow_unicode = True
+
+    depth = 0
+
+
+def dump(data: Any) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=96)

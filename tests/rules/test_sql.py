@@ -1,0 +1,123 @@
+from datetime import date
+from decimal import Decimal
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dqkit
+from tests.helpers import cells, rejected_rows, run, table
+
+ROW = table(
+    a=["10"], b=["9"], p=["0.1"], s=["Ab c"], e=[None], i=[7], f=[0.1], d=[date(2020, 3, 4)]
+)
+
+
+def derive(sql, source=ROW):
+    return cells(run(source, {"derive": {"into": "x", "value": sql}}), "x")[0]
+
+
+@pytest.mark.parametrize(
+    ("sql", "value"),
+    [
+        ("a > b", "true"),
+        ("'10' > '9'", "true"),
+        ("a + b", "19"),
+        ("p * 3 = 0.3", "true"),
+        ("f * 3 = 0.3", "true"),
+        ("f * 3", "0.3"),
+        ("a * 1000000000 * a", "100000000000"),
+        ("i / 2", "3.5"),
+        ("-i % 2", "-1"),
+        ("i / 0", None),
+        ("a = 10.0", "true"),
+        ("a = '10.0'", "false"),
+        ("i = '7'", "true"),
+        ("A BETWEEN b AND 11", "true"),
+        ("a NOT BETWEEN b AND 11", "false"),
+        ("a IN (9, 10) AND s NOT IN ('x')", "true"),
+        ("e IS NULL AND s IS NOT NULL", "true"),
+        ("e IS DISTINCT FROM s", "true"),
+        ("e = 'x'", None),
+        ("greatest(a, b)", "10"),
+        ("round(p * 25)", "3"),
+        ("abs(-a) + floor(p) + sqrt(b)", "13.0"),
+        ("coalesce(e, 0) + 1", "1"),
+        ("nullif(a, 10)", None),
+        ("CASE WHEN a < b THEN s + 1 WHEN i = 7 THEN 'seven' END", "seven"),
+        ("CASE s WHEN 'x' THEN 1 ELSE 2 END", "2"),
+        ("if(s LIKE 'A%', 'yes', 'no')", "yes"),
+        ("s NOT LIKE 'A%'", "false"),
+        (r"s ~ '^\w+ c$'", "true"),
+        ("s !~ 'z'", "true"),
+        ("length(i) + length(s)", "5"),
+        ("upper(left(s, i - 5)) || a * 2", "AB20"),
+        ("concat(s, e, p * 1)", "Ab c0.1"),
+        ("substring(s FROM 2 FOR 1) || substr(s, 4) || trim(' z ')", "bcz"),
+        ("position('c' IN s)", "4"),
+        ("split_part(s, ' ', 2) || replace(s, 'b', '') || lpad(i, 3, '0')", "cA c007"),
+        ("CAST(a AS INT) + 1", "11"),
+        ("d > '2020-01-01'", "true"),
+        ("d - DATE '2020-03-01'", "3"),
+        ("d + INTERVAL '1 day'", "2020-03-05"),
+        ("year(d) * 100 + extract(month FROM d)", "202003"),
+        ("strftime(d, '%d')", "04"),
+    ],
+)
+def test_values(sql, value):
+    assert derive(sql) == value
+
+
+@pytest.mark.parametrize(
+    ("sql", "message"),
+    [
+        ("a IN (SELECT x FROM read_csv('t.csv'))", "no subquery"),
+        ("sum(a)", "not among the functions"),
+        ("upper(a) OVER ()", "window"),
+        ("random()", "not among the functions"),
+        ("now()", "not among the functions"),
+        ("current_date", "no column"),
+        ("*", "not allowed"),
+        ("a; b", "one SQL expression"),
+        ("a +", "not valid SQL"),
+        ("s > 'm'", "never ordered or added as text"),
+        ("s ~ '('", "cannot be worked out"),
+        pytest.param("(" * 3000 + "a" + ")" * 3000, "not valid SQL|nested too deeply", id="deep"),
+        ("i * 9000000000 * 9000000000", "cannot be worked out"),
+    ],
+)
+def test_refusals(sql, message):
+    with pytest.raises(dqkit.DqkitError, match=message):
+        derive(sql)
+
+
+def test_an_unknown_check_is_not_tested_but_unreadable_text_fails():
+    source = table(total=["0.3", "1", None, "x"], quantity=["3"] * 4, price=["0.1"] * 4)
+    result = run(source, {"check": {"condition": "total = quantity * price"}})
+    assert rejected_rows(result) == [2, 4]
+    assert result.rejected._reason[1] == "total is not a number"
+    assert result.summary["steps"][0]["tested"] == 3
+
+
+def test_where_selects_only_what_is_true_and_flags_what_it_cannot_read():
+    source = table(n=["10", "9", None, "x"], a=["a"] * 4)
+    result = run(source, {"case": {"column": "a", "to": "upper"}, "where": "n > 9"})
+    assert cells(result, "a") == ["A", "a", "a", "a"]
+    assert result.flags.row.tolist() == [4]
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), min_size=1))
+def test_a_parameter_is_a_value_in_sql_and_in_a_regex(text):
+    steps = [
+        {"check": {"condition": "a = ${p}"}},
+        {"replace": {"column": "a", "regex": "^${p}$", "with": "<${p}>"}},
+    ]
+    rules = dqkit.Rules.of(steps, params={"p": "x"})
+    assert cells(dqkit.clean(table(a=[text, text + "x"]), rules, {"p": text}), "a") == [f"<{text}>"]
+
+
+@given(*[st.decimals(-(10**6), 10**6, places=4)] * 3)
+def test_arithmetic_is_exact(a, b, c):
+    source = pl.DataFrame({"a": [str(a)], "b": [str(b)], "c": [str(c)]})
+    assert Decimal(derive("a * b - c", source)) == a * b - c
