@@ -127,7 +127,7 @@ def _rare_pattern() -> pl.Expr:
     coded &= share(count * 2 > count.max(), mask != main) == 0
     # A serial number without padding has a tenth or more of its values in other lengths.
     serial = share(mask != main, outline == main_outline) >= 0.095
-    rare = (count * 6 < count.max().over("column")) & ~(serial & outline.eq_missing(main_outline))
+    rare = (count * 10 < _COUNT.sum().over("column")) & ~(serial & outline.eq_missing(main_outline))
     return (
         _TYPE.is_in(["text", "code"])
         & coded

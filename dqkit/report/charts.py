@@ -50,7 +50,7 @@ def quality(rows: Sequence[Row]) -> alt.FacetChart:
         ),
         x=alt.X("share:Q", title=None)
         .scale(domain=[0, 1])
-        .axis(format="%", values=[0, 0.5, 1], domain=False),
+        .axis(format="%", values=[0, 0.5, 1], grid=False),
     )
     stage = alt.Scale(domain=["Before", "After"], range=[BEFORE, ACCENT])
     bars = base.mark_bar().encode(color=alt.Color("stage:N", scale=stage, title=None))
@@ -58,7 +58,7 @@ def quality(rows: Sequence[Row]) -> alt.FacetChart:
         text="label:N"
     )
     panel = alt.layer(bars, labels, data=_data(rows)).properties(
-        width=200, height={"step": 31, "for": "position"}
+        width=220, height={"step": 31, "for": "position"}
     )
     measure = alt.Column("measure:N", sort=list(MEASURES), title=None).header(labelAnchor="start")
     return styled(panel.facet(column=measure, spacing=22))

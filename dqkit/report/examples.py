@@ -14,8 +14,9 @@ from dqkit.engine.intake import SOURCE_MARK, clashes
 from dqkit.engine.run import Run
 from dqkit.frames import as_text
 from dqkit.profiling.excerpts import EXAMPLE_LENGTH, excerpt
+from dqkit.profiling.masks import mask
 from dqkit.profiling.model import conceal
-from dqkit.report.quality import first_name
+from dqkit.report.checks import first_name
 
 Line = dict[str, Any]
 
@@ -59,13 +60,14 @@ def _by_step(
 
 def _varied(lines: pl.DataFrame, cells: list[str], most: int) -> list[Line]:
     """Lines of different shapes first, and then lines of different values."""
-    shapes = [
-        pl.col(name).str.head(24).str.replace_all(r"\p{L}+", "A").str.replace_all("[0-9]+", "9")
-        for name in cells
-    ]
     distinct = lines.unique(["column", *cells], keep="first", maintain_order=True)
-    repeat = ~pl.struct("column", *shapes).is_first_distinct()
-    return distinct.sort(repeat, maintain_order=True).head(most).sort("row").to_dicts()
+
+    def repeats(collapse: bool) -> pl.Series:
+        shapes = [mask(distinct[name].str.head(24), collapse) for name in cells]
+        return ~pl.DataFrame([distinct["column"], *shapes]).to_struct().is_first_distinct()
+
+    rank = repeats(True).cast(pl.Int8) + repeats(False).cast(pl.Int8)
+    return distinct.sort(pl.lit(rank), maintain_order=True).head(most).sort("row").to_dicts()
 
 
 def rejected_examples(run: Run, reasons: list[Line], most: int) -> list[Rejected]:

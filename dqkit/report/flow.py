@@ -8,7 +8,7 @@ Figures = dict[str, Any]
 
 _MOST_SLICES = 36
 # In hundredths of the drawing's width. The rejected rows gather along its right edge.
-_BAND, _THINNEST = 62, 0.8
+_BAND, _THINNEST = 80, 0.7
 
 
 @dataclass
@@ -44,6 +44,8 @@ class Flow:
     clean: float
     rejected: float
     """The widths of the bands at the two ends."""
+    digits: int
+    """The length of the longest count."""
 
 
 def flow(summary: Figures, steps: list[Figures]) -> Flow:
@@ -68,14 +70,20 @@ def flow(summary: Figures, steps: list[Figures]) -> Flow:
         if rejected:
             arrival = 100 - width(gone)
             each.leaving = _ribbon(top - branch, top, arrival, min(arrival + branch, 100))
-    return Flow(slices, width(summary["rows_in"]), width(summary["rows_clean"]), width(gone))
+    return Flow(
+        slices,
+        width(summary["rows_in"]),
+        width(summary["rows_clean"]),
+        width(gone),
+        len(f"{most:,}"),
+    )
 
 
 def reading(summary: Figures) -> Figures:
     """Reading, with the figures of a step."""
     rows, malformed = summary["rows_in"], summary["rows_malformed"]
     counts = {"rows_in": rows, "rows_out": rows - malformed, "rejected": malformed}
-    return {"step": 0, "title": "Read the records.", "changed": 0, "flagged": 0, **counts}
+    return {"step": 0, "title": "Well-formed records", "changed": 0, "flagged": 0, **counts}
 
 
 def _grouped(steps: list[Figures]) -> list[list[Figures]]:

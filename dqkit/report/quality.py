@@ -1,21 +1,13 @@
 """Set the columns of a run's input beside those of its clean rows."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 
-import polars as pl
-
 from dqkit.engine.run import Run
-from dqkit.profiling.model import ColumnProfile, Finding
+from dqkit.profiling.model import ColumnProfile
+from dqkit.report.checks import failures, first_name
 from dqkit.report.drawing import MEASURES, Row
 from dqkit.report.text import percent, visible
-
-# The finding that each kind of step has already ruled on.
-_RULED_ON = {
-    "allowed": {"rare_values", "rare_patterns", "variants"},
-    "pattern": {"rare_values", "rare_patterns"},
-    "range": {"outliers"},
-}
 
 
 @dataclass
@@ -34,18 +26,9 @@ class Pair:
         return sum(abs((new or 0) - (old or 0)) for old, new in shares)
 
 
-def first_name(run: Run, name: str, step: int | None = None) -> str:
-    """What a column was called in the input, given its name at a step or at the end."""
-    for planned in reversed(run.plan.steps):
-        if planned.step.keyword == "rename" and (step is None or planned.number < step):
-            renamed = planned.step.columns.items()  # type: ignore[attr-defined]
-            name = next((old for old, new in renamed if new == name), name)
-    return name
-
-
 def pairs(run: Run) -> list[Pair]:
     before, after = run.profiles
-    failed, still_flagged = _failures(run)
+    failed, still_flagged = failures(run)
     inputs = {each.name: _at_least(each, failed[each.name]) for each in before.columns}
     found = []
     for column in after.columns:
@@ -59,36 +42,6 @@ def pairs(run: Run) -> list[Pair]:
 def _at_least(column: ColumnProfile, failed: int) -> ColumnProfile:
     """The values that fail rules and those that look wrong overlap, so the larger count holds."""
     return column.model_copy(update={"invalid": min(max(column.invalid, failed), column.present)})
-
-
-def _failures(run: Run) -> tuple[Counter[str], Counter[str]]:
-    """By input column: the values that failed a check, and those that are kept with a flag."""
-    steps = run.plan.steps
-    repeats = [each.number for each in steps if each.step.keyword == "unique"]
-    blanking = [each.number for each in steps if getattr(each.step, "on_fail", None) == "blank"]
-    faulty = pl.col("value").is_not_null() & ~pl.col("step").is_in(repeats)
-    flags = run.flags.filter(faulty)
-    blanked = run.changes.filter(pl.col("step").is_in(blanking), pl.col("new").is_null())
-    tables = [
-        run.rejections.filter(faulty, pl.col("action") == "reject"),
-        blanked if blanking else blanked.clear(),
-        flags,
-        flags.join(run.rejections.select("row"), on="row", how="anti"),
-    ]
-    counted = [lines.group_by("column", "step").len().drop_nulls() for lines in tables]
-    rejected, emptied, flagged, kept = (
-        [Counter({first_name(run, name, step): size}) for name, step, size in frame.iter_rows()]
-        for frame in pl.collect_all(counted, engine="streaming")
-    )
-    # A value is removed only once, but several steps can flag it.
-    return _largest([sum(rejected + emptied, Counter[str]()), *flagged]), _largest(kept)
-
-
-def _largest(counts: list[Counter[str]]) -> Counter[str]:
-    largest: Counter[str] = Counter()
-    for each in counts:
-        largest |= each
-    return largest
 
 
 def measures(columns: list[ColumnProfile]) -> list[float | None]:
@@ -164,26 +117,12 @@ def patterned(columns: list[Pair], most: int) -> list[Pair]:
         column = pair.after or pair.before
         if not column or max(sum(before.values()), sum(after.values())) < 0.8:
             return 0
+        if all(each.mask == each.example for each in column.patterns):
+            return 0
         changed = pair.before and pair.after and before.keys() != after.keys()
         moved = sum(abs(share - after.get(mask, 0)) for mask, share in before.items())
-        coded = column.type not in ("integer", "decimal") and any("9" in mask for mask in after)
+        coded = column.type not in ("integer", "decimal") and "9" in next(iter(after), "")
         return 1 + moved if changed else 0.5 if coded or column.sensitive else 0.1
 
     ranked = sorted(filter(interest, columns), key=interest, reverse=True)
-    return [pair for at, pair in enumerate(ranked[:most]) if at < 3 or interest(pair) > 0.1]
-
-
-def unexpected(run: Run) -> list[Finding]:
-    """The faults that the clean rows still show, where no rule has ruled on them."""
-    ruled: dict[str, set[str]] = defaultdict(set)
-    for planned in run.plan.steps:
-        step = planned.step
-        for name in (
-            getattr(step, "columns", []) if step.keyword in _RULED_ON and not step.where else []
-        ):
-            ruled[first_name(run, name, planned.number)] |= _RULED_ON[step.keyword]
-    return [
-        finding
-        for finding in run.profiles[1].findings
-        if finding.is_fault and finding.kind not in ruled[first_name(run, finding.column or "")]
-    ]
+    return [pair for at, pair in enumerate(ranked[:most]) if at < 2 or interest(pair) > 0.1]

@@ -6,12 +6,15 @@ from pathlib import PurePath
 from typing import Any
 
 from dqkit.engine.run import Run
+from dqkit.frames import data_columns
 from dqkit.report import quality
+from dqkit.report.checks import unexpected
 from dqkit.report.drawing import draw
 from dqkit.report.examples import Line, rejected_examples, step_examples, without_values
 from dqkit.report.flow import flow
 from dqkit.report.page import render
 from dqkit.report.profile import labelled
+from dqkit.rules.planning import Planned
 
 MOST_BYTES = 2_900_000
 MOST_CHARTED = 20
@@ -42,7 +45,7 @@ def render_run(run: Run) -> str:
         columns=columns,
         charted=charted,
         chart=draw("quality", quality.chart_rows(charted)) if summary["rows_in"] else "",
-        findings=labelled(quality.unexpected(run)),
+        findings=labelled(unexpected(run)),
     )
     for most in _DETAIL:
         shown, reasons = steps[: most["steps"]], _largest_reasons(run, most["reasons"])
@@ -77,7 +80,15 @@ def _steps(run: Run) -> list[Line]:
         name = step["rule"] if step["rule"] != step["keyword"] else None
         return texts | {"name": name, "title": name or texts["description"]}
 
-    return [step | worded(step) for step in run.summary["steps"]]
+    steps = zip(run.summary["steps"], run.plan.steps, strict=True)
+    return [step | worded(step) | _reshaping(planned) for step, planned in steps]
+
+
+def _reshaping(planned: Planned) -> dict[str, int]:
+    before, after = (set(data_columns(each.columns)) for each in (planned.input, planned.output))
+    renamed = len(after - before) if planned.step.keyword == "rename" else 0
+    added, dropped = len(after - before) - renamed, len(before - after) - renamed
+    return {"added": added, "dropped": dropped, "renamed": renamed}
 
 
 def _largest_reasons(run: Run, most: int) -> list[Line]:
