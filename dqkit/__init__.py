@@ -9,6 +9,11 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "DatabaseSource": "dqkit.io.database",
+    "backflow": "dqkit.api.backflow",
+    "map_columns": "dqkit.api.sources",
+    "stack": "dqkit.api.sources",
+    "History": "dqkit.api.history",
     "match_records": "dqkit.api.matching",
     "Matches": "dqkit.api.matching",
     "profile": "dqkit.api.profiling",

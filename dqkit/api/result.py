@@ -9,12 +9,14 @@ import polars as pl
 
 from dqkit.api.saving import REPORT, save_run
 from dqkit.engine.run import Run
-from dqkit.errors import DqkitError, GateError
+from dqkit.errors import DqkitError, GateError, WriteError
 from dqkit.frames import ROW
 from dqkit.io import to_pandas
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from dqkit.io.database.sinks import Written
 
 
 class Result:
@@ -27,6 +29,9 @@ class Result:
         """The same tables as Polars LazyFrames, for results that are larger than memory."""
         self.folder = None if folder is None else Path(folder)
         """The run folder, once there is one."""
+        self.is_sample = False
+        self.drift: list[Any] = []
+        """With a `history`: what is different about the input since the run before."""
         self._index = index
 
     @cached_property
@@ -82,6 +87,25 @@ class Result:
         save_run(self.run, folder, format, report)
         self.folder = Path(folder)
         return self.folder
+
+    def write(
+        self,
+        url: str,
+        table: str,
+        mode: str | None = None,
+        key: str | list[str] | None = None,
+        rejected_table: str | None = None,
+    ) -> "list[Written]":
+        """Write the clean rows to a database in one transaction, unless a gate failed.
+
+        `mode` is create, append, replace or upsert; by default upsert with a `key`, else create.
+        """
+        from dqkit.api.databases import Destination
+
+        self.raise_for_gates()
+        if self.is_sample:
+            raise WriteError("This is only a sample, so it is not written. Run on all the rows.")
+        return Destination(url, table, mode, key, rejected_table).write(self.run)
 
     def explain(self, row: int) -> "pd.DataFrame":
         """All that happened to an input row, counted from 1, and where it ended."""

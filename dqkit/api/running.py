@@ -25,10 +25,13 @@ def clean(
     out: str | os.PathLike[str] | None = None,
     format: str = "csv",
     report: bool = True,
+    engine: str = "local",
     sample: int | None = None,
     read: Mapping[str, Any] | None = None,
     tables: Mapping[str, Any] | None = None,
     functions: Mapping[str, Callable[..., Any]] | None = None,
+    history: str | os.PathLike[str] | None = None,
+    job: str | None = None,
     **read_options: Any,
 ) -> Result:
     """Run rules on a frame, a file, a folder, a glob or a database table.
@@ -38,16 +41,26 @@ def clean(
     With `out`, rows stream into that run folder, in `format` (csv, parquet or xlsx).
     `sample` tries the rules on the first rows only, and writes nothing. `tables` and `functions`
     are what `lookup` and `python` steps may name. The options of `dqkit.read`, given one by one
-    or together as `read`, override the rule file's `read` section.
+    or together as `read`, override the rule file's `read` section. `history` is a file or URL
+    in which the run is recorded, as one of the series `job`.
     """
     rules = as_rules(rules)
+    if engine != "local":
+        raise DqkitError(f'There is no engine "{engine}".')
     source = open_for(rules, table, {**(read or {}), **read_options})
     if sample is not None:
         source = Sample(source, sample)
     plan = plan_run(rules, source.empty(), Scope(params or {}, tables=tables, functions=functions))
     if out is None or sample is not None:
-        return Result(run_in_memory(plan, source), source.index)
-    return Result(stream_to_folder(plan, source, out, format, report), source.index, out)
+        result = Result(run_in_memory(plan, source), source.index)
+    else:
+        result = Result(stream_to_folder(plan, source, out, format, report), source.index, out)
+    result.is_sample = sample is not None
+    if history and sample is None:
+        from dqkit.api.history import record
+
+        result.drift = record(history, job, result.run, source)
+    return result
 
 
 def as_rules(rules: RulesLike) -> Rules:

@@ -12,6 +12,9 @@ COMMANDS = {
     "profile": "Describe a table and its faults in an HTML page.",
     "run": "Run a rule file on a table and write a run folder.",
     "init": "Copy the notebooks, rule files and example tables into a folder.",
+    "backflow": "Write a run's corrections back to the table that it read.",
+    "map": "Propose which columns of two tables are the same.",
+    "history": "Show past runs and what has drifted, and write the trend report.",
 }
 
 

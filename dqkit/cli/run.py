@@ -8,6 +8,7 @@ import polars as pl
 from dqkit.api.result import Result
 from dqkit.api.running import clean
 from dqkit.api.saving import FORMATS
+from dqkit.cli.databases import add_database_arguments, destination_of, finish, source_of
 from dqkit.cli.options import add_pairs, add_source_arguments, pairs, read_options
 
 _SHOWN = 20
@@ -25,11 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--sample", type=int, metavar="N", help="show what happens to N rows, and write nothing"
     )
     add_source_arguments(parser)
+    add_database_arguments(parser)
 
 
 def main(options: argparse.Namespace) -> int:
+    destination = destination_of(options)
     result = clean(
-        options.source,
+        source_of(options, read_options(options)),
         options.rules,
         pairs(options.set),
         out=options.out or Path("reports", Path(options.rules).stem),
@@ -38,6 +41,8 @@ def main(options: argparse.Namespace) -> int:
         sample=options.sample,
         tables=pairs(options.lookup),
         read=read_options(options),
+        history=options.history,
+        job=options.job,
     )
     if options.sample:
         _show_sample(result)
@@ -45,7 +50,7 @@ def main(options: argparse.Namespace) -> int:
     for reason in sorted(result.summary["reasons"], key=lambda reason: -reason["rows"])[:5]:
         print(f"{reason['rows']:>9,} rejected: {_printable(reason['reason'])}")
     print(result.report or result.folder or "This was a sample, so nothing was written.")
-    result.raise_for_gates()
+    finish(result, destination)
     return 0
 
 

@@ -34,7 +34,7 @@ def write_cells(
     table: str,
     key: Sequence[str],
     cells: pl.DataFrame,
-    before_commit: Callable[[pl.DataFrame], None],
+    before_commit: Callable[[pl.DataFrame], None] | None,
     restoring: bool = False,
 ) -> pl.DataFrame:
     """Write the cells that nobody has touched, and return all as `preview_cells` does.
@@ -58,7 +58,8 @@ def write_cells(
         for (name,), part in pending.group_by("column", maintain_order=True):
             target.update(name, part, rows, restoring)
         written = target.judge(pending, target.read(keys)).with_columns(status=pl.lit(WRITTEN))
-        before_commit(written.drop("at"))
+        if before_commit:
+            before_commit(written.drop("at"))
     return pl.concat([written, late, others]).drop("at").sort("row", "column")
 
 
@@ -73,6 +74,7 @@ class _Target:
         columns = self.table.columns.values()
         others = [each.name for each in columns if each.name in changed and not each.generated]
         self.names = [*self.key, *others]
+        self.dtypes: dict[str, pl.DataType] = {}
 
     def read(self, keys: pl.DataFrame | None = None) -> pl.DataFrame:
         """All the rows, or else those with these keys, which are then locked."""
@@ -80,7 +82,9 @@ class _Target:
         listed = ", ".join(dialect.selected(column, "t.") for column in columns)
         sql = f"SELECT {listed} FROM {self.table.sql} AS t"
         if keys is None:
-            return Snapshot(dialect.fetch(sql, columns)).collect()
+            rows = Snapshot(dialect.fetch(sql, columns)).collect()
+            self.dtypes = dict(zip(self.names, rows.dtypes, strict=True))
+            return rows
         with staging(dialect, self.table, keys.lazy(), self.key) as (stage, _):
             check_matches(dialect, self.table, stage, self.key)
             sql += f" JOIN {stage} AS s ON {dialect.matched(self.key)}{dialect.for_update}"
@@ -122,7 +126,7 @@ class _Target:
             column = replace(column, kind="other")
         if column.kind == "binary" or (column.lenient and column.kind == "other"):
             # Here the database would keep text as text, so it gets the type that it gave.
-            dtype = exact_dtype(lambda: [values], rows.dtypes[self.names.index(name)])
+            dtype = exact_dtype(lambda: [values], self.dtypes[name])
             values = convert(values, dtype or pl.String())
         table = replace(self.table, columns={**self.table.columns, name: column})
         changes = self.keys_at(rows, cells["at"]).hstack([values.alias(name)]).lazy()

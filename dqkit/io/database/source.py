@@ -1,17 +1,17 @@
 """A table or query as a source."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
 
 from dqkit.errors import ReadError, hint
-from dqkit.frames import PRIVATE, ROW, unused_name
+from dqkit.frames import ROW
 from dqkit.io.database.connection import Database
 from dqkit.io.database.dialects import Dialect, dialect_of
 from dqkit.io.database.dialects.base import Fetched
 from dqkit.io.database.snapshot import Snapshot
+from dqkit.io.names import name_columns
 from dqkit.io.source import Part, Source
 
 
@@ -32,11 +32,12 @@ class DatabaseSource(Source):
                 self._snapshot = Snapshot(fetched)
             except ReadError as error:
                 raise ReadError(f"{database.name}: {error}".strip()) from None
-        self.schema = pl.Schema(zip(_distinct(fetched.names), self._snapshot.dtypes, strict=True))
-        assumed: dict[str, Any] = {"ordered by": self.primary_key} if self.primary_key else {}
+        names, assumed = name_columns(fetched.names)
+        self.schema = pl.Schema(zip(names, self._snapshot.dtypes, strict=True))
+        if self.primary_key:
+            assumed["ordered_by"] = self.primary_key
         if self._snapshot.as_text:
-            names = self.schema.names()
-            assumed["read as text"] = [names[place] for place in self._snapshot.as_text]
+            assumed["read_as_text"] = [names[place] for place in self._snapshot.as_text]
         self.parts = [Part(self.name, self._snapshot.rows, assumed)]
         self._done = 0
 
@@ -64,12 +65,3 @@ class DatabaseSource(Source):
 
     def progress(self) -> float | None:
         return self._done / max(self._snapshot.rows, 1)
-
-
-def _distinct(names: list[str]) -> list[str]:
-    """A join may return two columns of one name."""
-    names = [name.replace(PRIVATE, "") for name in names]
-    taken: dict[str, None] = {}
-    for name in names:
-        taken[unused_name(name, {*names, *taken}) if name in taken else name] = None
-    return list(taken)

@@ -92,11 +92,15 @@ class MySQL(Dialect):
         dtypes = [dtype_of(column) for column in declared or map(_sent, cursor.description)]
 
         def frames() -> Iterator[pl.DataFrame]:
-            for columns in column_batches(cursor):
-                frame = pl.DataFrame({str(place): cells for place, cells in enumerate(columns)})
-                for place, dtype in enumerate(frame.dtypes):
-                    dtypes[place] = dtype if dtype == pl.Binary else dtypes[place]
-                yield frame
+            try:
+                for columns in column_batches(cursor):
+                    frame = pl.DataFrame({str(at): cells for at, cells in enumerate(columns)})
+                    for place, dtype in enumerate(frame.dtypes):
+                        dtypes[place] = dtype if dtype == pl.Binary else dtypes[place]
+                    yield frame
+            finally:
+                # Else PyMySQL tries to read the rest of an answer that was broken off.
+                cursor._result.unbuffered_active = False
 
         return Fetched(names, frames(), dtypes)
 

@@ -1,0 +1,112 @@
+"""`dqkit.History`: quality over time."""
+
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dqkit.engine.run import Run
+from dqkit.errors import DqkitError, WriteError, hint
+from dqkit.history.drift import Drift, drift_of, overdue
+from dqkit.history.observing import observe
+from dqkit.history.store import LISTED, PastRun, Store
+from dqkit.io import Source, replace_file
+from dqkit.rules import Rules
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_REPORTED_RUNS = 60
+_COMPARED_RUNS = 8
+_SHORT = 10
+
+
+class History:
+    """The runs that were given `history=`, in a SQLite file or at a database URL.
+
+    Runs are compared within a job, which is by default the name of their rule file.
+    Where `job` is left out below, it is that of the latest run. In a notebook, a history
+    shows its trend report.
+    """
+
+    def __init__(self, url: str | os.PathLike[str] = "reports/history.db") -> None:
+        self._store = Store(url)
+
+    def runs(self, job: str | None = None) -> "pd.DataFrame":
+        """A row for each run, of every job unless one is named. Fingerprints are shortened."""
+        import pandas as pd
+
+        runs = pd.DataFrame(self._listing(job) if job else self._store.listing(), columns=LISTED)
+        return runs.assign(input=runs["input"].str[:_SHORT], rules=runs["rules"].str[:_SHORT])
+
+    def rule_versions(self, job: str | None = None) -> "pd.DataFrame":
+        """Each version of the rules, with the runs that used it."""
+        versions = self.runs(job).groupby(["job", "rules"], sort=False, as_index=False)
+        return versions.agg(runs=("run", list), first=("ran_at", "min"), last=("ran_at", "max"))
+
+    def rules_of(self, run: int) -> Rules:
+        """The rule file that a run used."""
+        found = [each["rules"] for each in self._store.listing() if each["run"] == run]
+        if not found:
+            raise DqkitError(f"There is no run {run} in this history.")
+        if (text := self._store.rules_text(found[0])) is None:
+            raise DqkitError(
+                f"The rules of run {run} list sensitive columns, so they are not kept."
+            )
+        return Rules(text)
+
+    def drift(self, job: str | None = None) -> "pd.DataFrame":
+        """What differs between a job's last two runs: `kind`, `column`, `text`, `examples`."""
+        import pandas as pd
+
+        return pd.DataFrame(self.findings(job), columns=["kind", "column", "text", "examples"])
+
+    def findings(self, job: str | None = None) -> list[Drift]:
+        """The same drift as objects, each of which prints as a sentence."""
+        return self._drift(self._latest(job, _COMPARED_RUNS))
+
+    def to_html(self, job: str | None = None, fragment: bool = False) -> str:
+        """The trend report, which needs no network."""
+        from dqkit.report.trend import render_trend
+
+        runs = self._latest(job, _REPORTED_RUNS)
+        return render_trend(runs, self._drift(runs), len(self._listing(job)), fragment)
+
+    def save(self, path: str | os.PathLike[str], job: str | None = None) -> Path:
+        """Write the trend report, and return its path."""
+        path = Path(path).expanduser()
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise WriteError(f"{path}: a report is a web page. Give a name that ends in .html.")
+        page = self.to_html(job)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, page)
+        return path
+
+    def _repr_html_(self) -> str:
+        return self.to_html(fragment=True)
+
+    def __repr__(self) -> str:
+        return f"History({self._store.database.name!r})"
+
+    def _listing(self, job: str | None) -> list[dict[str, Any]]:
+        runs = self._store.listing()
+        jobs = [run["job"] for run in runs]
+        name = job or (jobs[-1] if jobs else "")
+        if name not in jobs:
+            raise DqkitError(f'This history has no job "{name}". {hint(name, jobs)}'.strip())
+        return [run for run in runs if run["job"] == name]
+
+    def _latest(self, job: str | None, count: int) -> list[PastRun]:
+        return self._store.runs([run["run"] for run in self._listing(job)[-count:]])
+
+    def _drift(self, runs: list[PastRun]) -> list[Drift]:
+        times = [run.ran_at for run in runs[-_COMPARED_RUNS:]]
+        return overdue(times, datetime.now(UTC)) + drift_of(runs[-_COMPARED_RUNS:])
+
+
+def record(url: str | os.PathLike[str], job: str | None, run: Run, source: Source) -> list[Drift]:
+    """Add a run to a history, and return what drifted."""
+    rules = run.plan.rules
+    job = job or (rules.path.stem if rules.path else str(rules.section("title") or "rules"))
+    Store(url).add(run, observe(source), job)
+    return History(url).findings(job)

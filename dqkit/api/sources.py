@@ -1,0 +1,170 @@
+"""`dqkit.map_columns` and `dqkit.stack`: tables of different shapes, made into one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from dqkit.api.running import RulesLike, as_rules, open_for
+from dqkit.engine.preparing import plan_run
+from dqkit.errors import DqkitError, RulesError
+from dqkit.frames import find_column, unused_name
+from dqkit.io import Source, open_source
+from dqkit.io.stack import StackedSource
+from dqkit.rules import Rules
+from dqkit.rules.scope import Scope
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from dqkit.match.columns import ColumnMatch
+
+_SAMPLE_CELLS = 200_000
+_SAMPLE_ROWS = 2000
+
+
+class ColumnMapping:
+    """A proposal for what each column of a table is called in another. It does nothing yet."""
+
+    def __init__(self, columns: list[str], targets: list[str], matches: "list[ColumnMatch]"):
+        self.columns, self.targets, self.matches = columns, targets, matches
+
+    @property
+    def proposals(self) -> "pd.DataFrame":
+        """Each `column` with its `target`, a `score`, whether it is `sure`, and `evidence`."""
+        import pandas as pd
+
+        found = {match.column: asdict(match) for match in self.matches}
+        nothing = {"target": None, "score": 0.0, "sure": False, "evidence": "nothing fits"}
+        return pd.DataFrame([found.get(name, {"column": name, **nothing}) for name in self.columns])
+
+    def confirm(
+        self, changes: Mapping[str, str | None] | None = None, *, before: RulesLike | None = None
+    ) -> Rules:
+        """Accept the proposals, apart from `changes`, as steps. None leaves a column unmatched.
+
+        With `before`, the steps go at the start of those rules.
+        """
+        chosen = {
+            find_column(column, self.columns): target and find_column(target, self.targets)
+            for column, target in (changes or {}).items()
+        }
+        targets = [target for target in chosen.values() if target]
+        if twice := [target for target in targets if targets.count(target) > 1]:
+            raise DqkitError(f'Two columns cannot both become "{twice[0]}".')
+        pairs = {each.column: each.target for each in self.matches if each.target not in targets}
+        return self._rules({**pairs, **chosen}, [], before)
+
+    def draft(self, *, before: RulesLike | None = None) -> Rules:
+        """The sure proposals as a step, and each doubtful one as a step that is switched off."""
+        pairs = {each.column: each.target for each in self.matches if each.sure}
+        pairs |= {each.column: each.target for each in self.matches if each.column == each.target}
+        names = self._names(pairs)
+        doubtful = [
+            {
+                "rename": {"columns": {names[each.column]: each.target}},
+                "note": f"Doubtful: {each.evidence}.",
+                "enabled": False,
+            }
+            for each in self.matches
+            if each.column not in pairs
+        ]
+        return self._rules(pairs, doubtful, before)
+
+    def _names(self, pairs: Mapping[str, str | None]) -> dict[str, str]:
+        """Each column's new name. One without a match must not pass for a target."""
+        names: dict[str, str] = {}
+        for column in self.columns:
+            taken = {*self.targets, *self.columns, *names.values()}
+            own = unused_name(column, taken) if column in self.targets else column
+            names[column] = pairs.get(column) or own
+        return names
+
+    def _rules(
+        self, pairs: Mapping[str, str | None], more: list[dict[str, Any]], before: RulesLike | None
+    ) -> Rules:
+        renames = {old: new for old, new in self._names(pairs).items() if old != new}
+        steps = [{"rename": {"columns": renames}, "name": "Map the columns"}] * bool(renames) + more
+        return Rules.of(steps) if before is None else as_rules(before).insert(0, *steps)
+
+    def __repr__(self) -> str:
+        matched = {match.target for match in self.matches}
+        lines = [
+            f"{m.column!r} -> {m.target!r}{'' if m.sure else ' (doubtful)'}: {m.evidence}"
+            for m in self.matches
+        ]
+        unmatched = {
+            "No match": [c for c in self.columns if c not in {m.column for m in self.matches}],
+            "Not found": [name for name in self.targets if name not in matched],
+        }
+        lines += [f"{what}: {', '.join(map(repr, n))}" for what, n in unmatched.items() if n]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return f'<div class="mathjax_ignore">{self.proposals.to_html(index=False, na_rep="")}</div>'
+
+
+def map_columns(table: Any, /, like: Any, **read_options: Any) -> ColumnMapping:
+    """Propose which column of `table` is which of `like`, from names, categories and values.
+
+        dqkit.map_columns("branch.csv", like="head_office.csv").confirm({"Ref": "id"})
+
+    `like` is a table, or a list of column names. The options of `dqkit.read` apply to `table`.
+    """
+    from dqkit.match.columns import match_columns
+
+    ours = _sample(open_source(table, **read_options))
+    named = isinstance(like, list | tuple) and all(isinstance(name, str) for name in like)
+    theirs = (
+        pl.DataFrame(schema=dict.fromkeys(like, pl.String)) if named else _sample(open_source(like))
+    )
+    if not ours.width or not theirs.width:
+        raise DqkitError("Both tables need at least one column.")
+    return ColumnMapping(ours.columns, theirs.columns, match_columns(ours, theirs))
+
+
+def _sample(source: Source) -> pl.DataFrame:
+    batch = next((batch for batch in source.batches() if batch.height), source.empty())
+    rows = min(_SAMPLE_ROWS, _SAMPLE_CELLS // batch.width)
+    if batch.height > rows:
+        batch = batch.sample(rows, seed=0)
+    return pl.DataFrame([batch.get_column(name) for name in source.schema])
+
+
+def stack(tables: Sequence[Any], *, source_column: str | None = None) -> Source:
+    """Several tables as one, for `dqkit.clean`, `read` or `profile`.
+
+        dqkit.stack(["head_office.csv", ("branch.csv", "rules/branch_columns.yml")])
+
+    Each is a table, or a pair of a table and rules that rename or drop its columns.
+    A run's lineage gives each row's source and its number there; `source_column` also adds
+    the source's name to the rows.
+    """
+    if not isinstance(tables, list | tuple) or not tables:
+        raise DqkitError("Give a list of the tables to stack.")
+    members = []
+    for each in tables:
+        table, mapping = each if isinstance(each, tuple) and len(each) == 2 else (each, Rules.of())
+        if isinstance(mapping, ColumnMapping):
+            raise DqkitError(
+                "A mapping is only a proposal. Look at it, and pass mapping.confirm()."
+            )
+        rules = as_rules(mapping)
+        source = open_for(rules, table, {})
+        members.append((source, _layout(source, rules)))
+    return StackedSource(members, source_column)
+
+
+def _layout(source: Source, rules: Rules) -> dict[str, str]:
+    layout = {name: name for name in source.schema}
+    for planned in plan_run(rules, source.empty(), Scope({})).steps:
+        if planned.step.keyword not in ("rename", "drop", "reorder"):
+            raise RulesError(
+                f"{planned.place}: a mapping only renames, drops or reorders columns. "
+                "Put other steps in the rules that run on the stack."
+            )
+        moves = planned.step.apply(planned.input).layout or {}
+        own_names = {name: own for own, name in layout.items()}
+        layout = {own_names[old]: new for old, new in moves.items() if old in own_names}
+    return layout

@@ -1,0 +1,154 @@
+"""What is different about a run's input, compared with the run before."""
+
+import math
+import statistics
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+from dqkit.history.observing import Seen
+from dqkit.history.store import PastRun
+from dqkit.profiling.model import ColumnProfile
+
+_EXAMPLES = 5
+_LEAST_SHIFT = 0.02
+_STANDARD_ERRORS = 3
+
+
+@dataclass(frozen=True)
+class Drift:
+    kind: str
+    column: str | None
+    text: str
+    examples: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        where = "" if self.column is None else f"{self.column!r}: "
+        return f"{where}{self.text} {', '.join(map(repr, self.examples))}".rstrip()
+
+
+def drift_of(runs: Sequence[PastRun]) -> list[Drift]:
+    """The drift of the last of these runs, which are of one job and in order."""
+    if len(runs) < 2:
+        return []
+    before, after = runs[-2:]
+    found = [*_staleness(runs), *_of_table(before, after)]
+    old = {column.name: column for column in before.observation.profile.columns}
+    for column in after.observation.profile.columns:
+        if column.name in old:
+            found += _of_column(old[column.name], column)
+            seen = (run.observation.seen[column.name] for run in (before, after))
+            found += _novelties(column, *seen)
+    return found
+
+
+def overdue(times: Sequence[datetime], now: datetime) -> list[Drift]:
+    """A job that ran regularly, and has now missed two turns."""
+    gaps = [later - earlier for earlier, later in pairwise(times)]
+    usual = statistics.median_low(gaps) if len(gaps) >= 2 else timedelta(0)
+    if usual < timedelta(hours=1) or now - times[-1] <= 2 * usual:
+        return []
+    text = f"The last run was {_span(now - times[-1])} ago; runs were {_span(usual)} apart."
+    return [Drift("stale", None, text)]
+
+
+def _span(time: timedelta) -> str:
+    hours = round(time / timedelta(hours=1))
+    return f"{round(hours / 24)} days" if hours >= 48 else f"{hours} hour{'s' * (hours > 1)}"
+
+
+def _staleness(runs: Sequence[PastRun]) -> Iterator[Drift]:
+    before, after = runs[-2:]
+    if before.input == after.input:
+        # The same input under other rules is a second try, not a source that stands still.
+        if before.rules == after.rules:
+            yield Drift("stale", None, f"The input is the very same as in run {before.run}.")
+        return
+    *earlier, old, new = map(_newest_dates, runs)
+    # A column such as a date of birth need not advance, so one must have done so before.
+    moving = [
+        name for name in new if any(each.get(name, new[name]) != new[name] for each in earlier)
+    ]
+    if moving and old == new:
+        yield Drift("stale", moving[0], "The newest date has not moved:", [new[moving[0]]])
+
+
+def _newest_dates(run: PastRun) -> dict[str, str]:
+    columns = run.observation.profile.columns
+    return {c.name: c.maximum for c in columns if c.type in ("date", "datetime") and c.maximum}
+
+
+def _of_table(before: PastRun, after: PastRun) -> Iterator[Drift]:
+    if before.rules != after.rules:
+        yield Drift("rules", None, "The rules were edited.")
+    elif before.details["params"] != after.details["params"]:
+        yield Drift("rules", None, "The parameters are different.")
+    old, new = before.observation.seen, after.observation.seen
+    yield from (Drift("columns", name, "The column is gone.") for name in old if name not in new)
+    yield from (Drift("columns", name, "The column is new.") for name in new if name not in old)
+    fewer, more = sorted((before.rows_in, after.rows_in))
+    if more > 1.5 * fewer and more - fewer > _STANDARD_ERRORS * math.sqrt(more + fewer):
+        yield Drift("rows", None, f"Rows went from {before.rows_in:,} to {after.rows_in:,}.")
+    counts = [(min(run.rows_rejected, run.rows_in), run.rows_in) for run in (before, after)]
+    if shift := _shift(*counts):
+        yield Drift("rejected", None, f"Rejected rows went {shift}.")
+
+
+def _of_column(old: ColumnProfile, new: ColumnProfile) -> Iterator[Drift]:
+    if shift := _shift((old.missing, old.rows), (new.missing, new.rows)):
+        yield Drift("missing", new.name, f"Missing values went {shift}.")
+    kinds = {old.type, new.type}
+    if len(kinds) == 2 and "empty" not in kinds and kinds != {"integer", "decimal"}:
+        yield Drift("type", new.name, f"The type went from {old.type} to {new.type}.")
+    if old.quantiles and new.quantiles and min(old.present, new.present) >= 20:
+        # Far apart in both quartiles: a change of unit. A rising id is not that.
+        ratios = [new.quantiles[at] / (old.quantiles[at] or math.nan) for at in ("0.25", "0.75")]
+        if all(ratio >= 5 for ratio in ratios) or all(0 < ratio <= 0.2 for ratio in ratios):
+            medians = f"{old.quantiles['0.5']:,.6g} to {new.quantiles['0.5']:,.6g}"
+            yield Drift("scale", new.name, f"The median went from {medians}.")
+
+
+def _shift(old: tuple[int, int], new: tuple[int, int]) -> str | None:
+    """Words for a change in a share, if it is too large to be chance and large enough to matter."""
+    (was, of), (now, out_of) = old, new
+    if not of or not out_of:
+        return None
+    pooled = (was + now) / (of + out_of)
+    error = math.sqrt(pooled * (1 - pooled) * (1 / of + 1 / out_of))
+    low, high = sorted((was / of, now / out_of))
+    matters = high - low >= _LEAST_SHIFT or (high > 3 * low and high >= _LEAST_SHIFT / 10)
+    if matters and (high - low > _STANDARD_ERRORS * error or high - low >= 0.5):
+        return f"from {was / of:.1%} to {now / out_of:.1%}"
+    return None
+
+
+def _novelties(column: ColumnProfile, old: Seen, new: Seen) -> Iterator[Drift]:
+    if column.type in ("text", "code", "boolean") and (
+        found := _unexpected(old.values, new.values)
+    ):
+        yield _novelty("values", column.name, found)
+        return
+    # Words and numbers vary in length as a matter of course; codes do not.
+    fixed = old.patterns and max(old.patterns.values()) >= 0.8 * sum(old.patterns.values())
+    found = _unexpected(old.patterns, new.patterns) if fixed else {}
+    if found := found or _unexpected(old.outlines, new.outlines):
+        yield _novelty("patterns", column.name, found)
+
+
+def _unexpected(old: dict[str, int] | None, new: dict[str, int] | None) -> dict[str, int]:
+    """What is new, unless the earlier batch had enough one-offs to make as much likely."""
+    if not old or not new:
+        return {}
+    found = {kind: count for kind, count in new.items() if kind not in old}
+    one_offs = sum(count == 1 for count in old.values()) / sum(old.values())
+    expected = one_offs * sum(new.values())
+    surprising = sum(found.values()) > expected + _STANDARD_ERRORS * math.sqrt(expected)
+    return found if surprising and one_offs < 0.3 else {}
+
+
+def _novelty(kind: str, column: str, found: dict[str, int]) -> Drift:
+    rows = sum(found.values())
+    noun = kind if len(found) > 1 else kind[:-1]
+    text = f"{len(found):,} new {noun}, in {rows:,} row{'s' * (rows > 1)}:"
+    return Drift(kind, column, text, list(found)[:_EXAMPLES])

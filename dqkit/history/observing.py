@@ -1,0 +1,90 @@
+"""What is remembered of a run's input: a fingerprint, a profile, and its values and patterns."""
+
+import hashlib
+import io
+import json
+from collections.abc import Collection
+
+import polars as pl
+from pydantic import BaseModel
+
+from dqkit.frames import EXTRA, as_text
+from dqkit.io import Source
+from dqkit.profiling.masks import LONGEST_MASKED, mask
+from dqkit.profiling.model import TableProfile, conceal
+from dqkit.profiling.tally import Tally
+
+MOST_KINDS = 200
+"""A column with more values, or patterns, than this has none of them remembered."""
+
+
+class Seen(BaseModel):
+    """All of a column's values, masks and collapsed masks, with counts; None where too many."""
+
+    values: dict[str, int] | None = None
+    patterns: dict[str, int] | None = None
+    outlines: dict[str, int] | None = None
+
+
+class Observation(BaseModel):
+    fingerprint: str
+    profile: TableProfile
+    seen: dict[str, Seen]
+
+    def redacted(self, sensitive: Collection[str]) -> "Observation":
+        """A copy that holds only patterns and counts of the named columns."""
+        seen = {
+            name: Seen(patterns=_concealed(each.patterns), outlines=_concealed(each.outlines))
+            if name in sensitive
+            else each
+            for name, each in self.seen.items()
+        }
+        return self.model_copy(update={"profile": self.profile.redacted(sensitive), "seen": seen})
+
+
+def observe(source: Source) -> Observation:
+    """One pass over the source. The fingerprint is of the cells' text, not of the file's bytes."""
+    names = source.schema.names()
+    tally, digest = Tally(source.schema), hashlib.sha256(json.dumps(names).encode())
+    for batch in source.batches():
+        tally.add(batch)
+        cells = [batch.get_column(name) for name in names]
+        cells.append(batch.get_column(EXTRA, default=pl.repeat(None, batch.height, eager=True)))
+        text = io.BytesIO()
+        texts = pl.DataFrame({str(place): as_text(each) for place, each in enumerate(cells)})
+        texts.write_csv(text, include_header=False)
+        digest.update(text.getbuffer())
+    profile = tally.finish()
+    seen = {
+        each.name: _seen(*tally.values(each.name), complete=not each.estimated)
+        for each in profile.columns
+    }
+    return Observation(fingerprint=digest.hexdigest(), profile=profile, seen=seen)
+
+
+def _seen(values: pl.Series, counts: pl.Series, complete: bool) -> Seen:
+    values = values.alias("value")
+    short = values.str.len_chars() <= LONGEST_MASKED
+    patterned, numbers = values.filter(short), counts.filter(short)
+    few = complete and len(values) <= MOST_KINDS and (values.str.len_chars() <= 200).all()
+    return Seen(
+        values=_counted(values, counts) if few else None,
+        patterns=_counted(mask(patterned), numbers),
+        outlines=_counted(mask(patterned, collapse=True), numbers),
+    )
+
+
+def _counted(kinds: pl.Series, counts: pl.Series) -> dict[str, int] | None:
+    totals = pl.DataFrame({"kind": kinds, "count": counts}).group_by("kind").sum()
+    if totals.height > MOST_KINDS:
+        return None
+    return dict(totals.sort("count", "kind", descending=[True, False]).iter_rows())
+
+
+def _concealed(masks: dict[str, int] | None) -> dict[str, int] | None:
+    if masks is None:
+        return None
+    concealed: dict[str, int] = {}
+    for each, count in masks.items():
+        concealed[conceal(each)] = concealed.get(conceal(each), 0) + count
+    return concealed

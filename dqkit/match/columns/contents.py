@@ -1,0 +1,111 @@
+"""How alike two columns' values are: the same values, the same kind, or the same look."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from dqkit.dictionary import fold, recognise
+from dqkit.dictionary.recognition import MISSING_MARKERS
+from dqkit.frames import as_text
+from dqkit.match.columns.names import Scores
+from dqkit.profiling.masks import mask
+
+_BUCKETS = 4096
+_LONGEST = 60
+_QUANTILES = np.linspace(0.05, 0.95, 10)
+
+
+@dataclass
+class Contents:
+    """What is known of each column of a sample."""
+
+    values: pl.DataFrame
+    """`column`, `value` and its `share` of the column."""
+    filled: Scores
+    numeric: Scores
+    categories: list[str | None]
+    shapes: Scores
+    letters: Scores
+    spread: Scores
+
+
+def contents(sample: pl.DataFrame) -> Contents:
+    texts = [as_text(values.alias("text")) for values in sample]
+    long = pl.concat(text.to_frame().with_columns(column=at) for at, text in enumerate(texts))
+    text = pl.col("text").str.strip_chars().str.head(_LONGEST)
+    long = long.with_columns(text).remove(
+        text.is_null() | text.str.to_lowercase().is_in(list(MISSING_MARKERS))
+    )
+    counts = long.group_by("column", "text").len().sort("column", "text")
+    counts = counts.with_columns(
+        share=pl.col("len") / pl.col("len").sum().over("column"),
+        value=fold(pl.col("text")),
+        number=pl.col("text").str.replace(",", ".").cast(pl.Float64, strict=False),
+    )
+    width = sample.width
+    exact, outline = mask(counts["text"]), mask(counts["text"], collapse=True)
+    # Prose has no pattern that repeats, but it has a usual length.
+    size = exact.str.len_chars().log(1.5).cast(pl.Int64) * 2 + exact.str.contains("9").cast(
+        pl.Int64
+    )
+    shapes = sum(_vectors(counts, feature, width) for feature in (exact, outline, size))
+    numeric, spread = _numbers(counts, width)
+    return Contents(
+        values=counts.group_by("column", "value").agg(pl.col("share").sum()),
+        filled=np.isin(np.arange(width), counts["column"].unique()).astype(float),
+        numeric=numeric,
+        categories=[recognise(text).category for text in texts],
+        shapes=np.sqrt(shapes / 3),
+        letters=np.sqrt(_letter_pairs(counts, width)),
+        spread=spread,
+    )
+
+
+def shared_values(left: Contents, right: Contents) -> Scores:
+    """The share of cells whose value the other column has too, as a mean of both ways."""
+    both = left.values.join(right.values, "value").group_by("column", "column_right")
+    shares = both.agg((pl.col("share").sum() * pl.col("share_right").sum()).sqrt())
+    scores = np.zeros((len(left.filled), len(right.filled)))
+    scores[shares["column"].to_numpy(), shares["column_right"].to_numpy()] = shares["share"]
+    return scores.round(6)
+
+
+def looks(left: Contents, right: Contents) -> Scores:
+    """Alike in pattern, and in letters or in the size of the numbers."""
+    apart = sum(
+        np.abs(ours[:, None] - theirs)
+        for ours, theirs in zip(left.spread.T, right.spread.T, strict=True)
+    )
+    widths = np.add.outer(np.ptp(left.spread, axis=1), np.ptp(right.spread, axis=1)) / 2
+    near = np.exp(-2 * apart / len(_QUANTILES) / (widths + 0.01))
+    makeup = np.where(np.outer(left.numeric, right.numeric), near, left.letters @ right.letters.T)
+    scores: Scores = (left.shapes @ right.shapes.T + makeup) / 2
+    return scores
+
+
+def _vectors(counts: pl.DataFrame, features: pl.Series, width: int) -> Scores:
+    """For each column, the share of its cells in each bucket of features."""
+    vectors = np.zeros((width, _BUCKETS))
+    buckets = (features.hash() % _BUCKETS).to_numpy()
+    np.add.at(vectors, (counts["column"].to_numpy(), buckets), counts["share"].to_numpy())
+    shares: Scores = vectors / np.maximum(vectors.sum(axis=1, keepdims=True), 1e-12)
+    return shares
+
+
+def _letter_pairs(counts: pl.DataFrame, width: int) -> Scores:
+    padded = counts.select("column", "share", value=" " + pl.col("value") + " ")
+    starts = pl.int_ranges(pl.col("value").str.len_chars() - 1)
+    pairs = padded.with_columns(start=starts).explode("start")
+    return _vectors(pairs, pairs["value"].str.slice(pairs["start"], 2), width)
+
+
+def _numbers(counts: pl.DataFrame, width: int) -> tuple[Scores, Scores]:
+    """Which columns are numbers, and their quantiles on a scale that is logarithmic far from 0."""
+    numeric, spread = np.zeros(width), np.zeros((width, len(_QUANTILES)))
+    numbers = counts.filter(pl.col("number").is_finite())
+    for (column,), part in numbers.group_by("column"):
+        if part["share"].sum() >= 0.9:
+            each = np.repeat(part["number"].to_numpy(), part["len"].to_numpy())
+            numeric[column], spread[column] = 1, np.arcsinh(np.quantile(each, _QUANTILES))
+    return numeric, spread

@@ -1,0 +1,83 @@
+"""Rule files from a database into a database, as users run them."""
+
+import csv
+
+import pandas as pd
+import pytest
+
+import dqkit
+from dqkit.cli import main
+from dqkit.errors import GateError, WriteError
+from tests.servers import PASSWORD
+
+NO_STEPS = dqkit.Rules.of()
+
+
+def test_the_licence_job_can_run_again(database_url, sql, shared, root, tmp_path, capsys):
+    case = shared / "cases" / "licences"
+    dqkit.clean(case / "input.csv", NO_STEPS).write(database_url, "raw", key="id")
+    command = ["run", str(root / "rules/licences.yml"), database_url, "--table", "raw"]
+    command += ["--out", str(tmp_path / "run"), "--to", database_url, "--to-table", "licences"]
+    command += ["--key", "id", "--rejected-table", "refused"]
+    with (case / "expected.csv").open() as file:
+        expected = [tuple(row) for row in csv.reader(file)][1:]
+
+    assert main(command) == 0
+    assert f"licences: {len(expected)} inserted\n" in capsys.readouterr().out
+    assert main(command) == 0
+    said = capsys.readouterr().out
+    assert f"licences: 0 inserted, {len(expected)} unchanged" in said
+    assert "refused: 0 inserted" in said
+    assert sql(database_url, "SELECT id, nie FROM licences ORDER BY id") == expected
+    assert sql(database_url, "SELECT count(*) FROM refused") == [(400 - len(expected),)]
+    files = b"".join(path.read_bytes() for path in (tmp_path / "run").iterdir())
+    assert PASSWORD.encode() not in files + said.encode()
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet", "xlsx"])
+def test_the_run_folder_in_between_loses_nothing(sqlite_url, sql, tmp_path, format):
+    rows = [(1, "", 0.1 + 0.2), (2, None, None), (2**62 + 1, 'a "b"\r\n', 1e-300)]
+    values = "(1, '', 0.1 + 0.2), (2, NULL, NULL), (4611686018427387905, 'a \"b\"\r\n', 1e-300)"
+    sql(sqlite_url, "CREATE TABLE t (id integer, v text, f real)", f"INSERT INTO t VALUES {values}")
+    source = dqkit.DatabaseSource(sqlite_url, query="SELECT * FROM t")
+    result = dqkit.clean(source, NO_STEPS, out=tmp_path / "run", format=format, report=False)
+    result.write(sqlite_url, "u")
+    assert sql(sqlite_url, "SELECT * FROM u") == rows
+
+
+def test_a_failed_gate_writes_nothing(tmp_path, sqlite_url):
+    (tmp_path / "in.csv").write_text("id,v\n1,\n2,\n")
+    dqkit.Rules.of([{"require": {"columns": ["v"]}}]).save(tmp_path / "rules.yml")
+    command = ["run", str(tmp_path / "rules.yml"), str(tmp_path / "in.csv"), "--no-report"]
+    command += ["--out", str(tmp_path / "run"), "--to", sqlite_url, "--to-table", "t"]
+    assert main(command) == 1
+    with pytest.raises(GateError):
+        dqkit.clean(tmp_path / "in.csv", tmp_path / "rules.yml").write(sqlite_url, "t")
+    assert (tmp_path / "run" / "summary.json").exists()
+    assert not (tmp_path / "test.db").exists()
+
+
+def test_a_sample_is_not_written(tmp_path, sqlite_url):
+    with pytest.raises(WriteError, match="sample"):
+        dqkit.clean(pd.DataFrame({"a": [1, 2]}), NO_STEPS, sample=1).write(sqlite_url, "t")
+
+
+def test_a_key_may_have_several_columns(sqlite_url):
+    result = dqkit.clean(pd.DataFrame({"a": [1, 1], "b": [1, 2], "a,b": 0}), NO_STEPS)
+    assert result.write(sqlite_url, "t", key="A, b")[0].inserted == 2
+    with pytest.raises(WriteError, match="repeats"):
+        result.write(sqlite_url, "t", key="a,b")
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--key", "id"], "need --to URL"),
+        (["--to", "sqlite://"], "needs --to-table"),
+        (["--to", "sqlite://", "--to-table", "t", "--mode", "replce"], 'mean "replace"'),
+        (["--to", "sqlite://", "--to-table", "t", "--mode", "upsert"], "give the key"),
+    ],
+)
+def test_bad_options_stop_before_the_run(options, said, capsys):
+    assert main(["run", "rules.yml", "in.csv", *options]) == 2
+    assert said in capsys.readouterr().err
