@@ -118,7 +118,7 @@ def _carry_out(step: Step, batch: pl.DataFrame, outcome: Outcome) -> tuple[pl.Da
         removed = removed.fill_null(False)
         record.rejections = _rejections(batch, removing)
 
-    rows, values = _reshape(step, batch, outcome), dict(outcome.values)
+    rows, values = guarded(_reshape(step, batch, outcome)), dict(outcome.values)
     for test in failures:
         if test.action == "blank" and test.column:
             kept = values[test.column] if test.column in values else rows[test.column]
@@ -155,7 +155,7 @@ def _test_figures(tests: list[Test]) -> Counter[str]:
 def _reshape(step: Step, batch: pl.DataFrame, outcome: Outcome) -> pl.DataFrame:
     if outcome.take is None:
         return batch
-    rows = guarded(batch[outcome.take])
+    rows = batch[outcome.take]
     if step.repeats_rows:
         # Counts up within each run of equal positions.
         place = pl.int_range(len(outcome.take), eager=True)

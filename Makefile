@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/installed
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: install demo test lint lab docs benchmark
+
+install: $(READY)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[all]'
+	touch $@
+
+demo: $(READY)
+	$(BIN)/papermill notebooks/cleanse.ipynb reports/demo.ipynb --no-progress-bar \
+		-r source notebooks/data/videos.csv -r rules rules/videos.yml -r out reports/demo
+	@echo "The report is $(CURDIR)/reports/demo/report.html"
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lab: $(READY)
+	$(BIN)/dqkit lab
+
+docs: $(READY)
+	$(BIN)/python -m dqkit.rules.reference docs
+
+benchmark: $(READY)
+	$(BIN)/python -m pip install --quiet --editable '.[benchmark]'
+	$(BIN)/python -m benchmarks --write

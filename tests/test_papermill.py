@@ -1,0 +1,38 @@
+import json
+
+import papermill
+import pytest
+
+
+@pytest.fixture
+def cleanse(root, tmp_path):
+    def execute(**parameters):
+        papermill.execute_notebook(
+            root / "notebooks/cleanse.ipynb",
+            tmp_path / "out.ipynb",
+            {"rules": str(root / "rules/videos.yml"), "out": str(tmp_path / "run"), **parameters},
+            cwd=root,
+            progress_bar=False,
+        )
+
+    return execute
+
+
+def test_the_real_export_through_papermill(cleanse, shared, tmp_path):
+    cleanse(source=str(shared / "data/real/GBvideos.csv"), year="2018")
+    summary = json.loads((tmp_path / "run/summary.json").read_text())
+    assert (summary["rows_clean"], summary["rows_rejected"]) == (7993, 2)
+    assert summary["params"] == {"year": "2018"}
+    assert "7,993" in (tmp_path / "run/report.html").read_text()
+
+
+def test_a_failed_gate_fails_the_notebook_after_the_report(cleanse, shared, tmp_path):
+    with pytest.raises(papermill.PapermillExecutionError, match="quality gate failed"):
+        cleanse(source=str(shared / "data/real/USvideos_excel_roundtrip.csv"))
+    assert (tmp_path / "run/report.html").exists()
+
+
+def test_a_misspelt_parameter_stops_the_notebook(cleanse, tmp_path):
+    with pytest.raises(papermill.PapermillExecutionError, match='Did you mean "source"'):
+        cleanse(sorce="mine.csv")
+    assert not (tmp_path / "run").exists()
