@@ -2,38 +2,61 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from dqkit.match.records.arrays import Ints, pack, runs, spans
+from dqkit.match.records.arrays import Ints, pack, runs, spans, unpack
 from dqkit.match.records.fields import Field
 from dqkit.match.records.roles import Kind
 
-PAIRS_PER_RECORD = 2
-FEWEST_PAIRS = 20_000
+PAIRS_PER_RECORD = 1.5
+FEWEST_PAIRS = 25_000
 MOST_CLUES = 6
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-def find_candidates(fields: list[Field], pool: Executor) -> Ints:
+@dataclass
+class Candidates:
     """Sorted, packed pairs. Their number grows with the records, however many share a value."""
+
+    pairs: Ints
+    spare: Ints  # those that were past the budget
+    spare_support: Ints
+
+    def bridges(self, label: Ints) -> Ints:
+        """Spare pairs that may rejoin a large cluster: a few for each two of its pieces."""
+        left, right = (label[side] for side in unpack(self.spare))
+        sizes = np.bincount(label)
+        at = np.flatnonzero((left != right) & (sizes[left] + sizes[right] > 4))
+        pieces = pack(left[at], right[at])
+        order = np.argsort(pieces, kind="stable")
+        starts, lengths = runs(pieces[order])
+        support = np.add.reduceat(np.r_[self.spare_support[at[order]], 0], starts)
+        best = np.argsort(-support, kind="stable")[: len(label) // 2]
+        best = best[lengths[best] > 1]
+        ends = np.r_[starts[best], starts[best] + lengths[best] - 1]
+        return np.sort(self.spare[at[order[ends]]])
+
+
+def find_candidates(fields: list[Field], pool: Executor) -> Candidates:
     size = len(fields[0].ids)
     window = int(np.clip(60_000 // size, 2, 8))
+    backwards = pool.submit(_from_the_end, fields[0])
     found = list(pool.map(lambda keys: _neighbours(keys, size, window), _passes(fields)))
-    found += [_adjacent(order, window) for order in _orders(fields[0])]
+    found += [_adjacent(order, window) for order in (np.arange(size), backwards.result())]
     votes = np.concatenate(found)
     del found
     votes.sort()
     starts, _ = runs(votes >> 4)
-    if not len(starts):
-        return votes
-    support = np.add.reduceat((votes & 15).astype(np.int16), starts, dtype=np.int16)
+    support = np.add.reduceat(np.r_[votes & 15, 0], starts).clip(max=2**15 - 1).astype(np.int16)
     pairs = votes[starts] >> 4
-    budget = FEWEST_PAIRS + PAIRS_PER_RECORD * size
-    if len(pairs) > budget:
-        pairs = pairs[np.sort(np.argsort(-support, kind="stable")[:budget])]
-    return pairs
+    chosen = np.zeros(len(pairs), bool)
+    chosen[np.argsort(-support, kind="stable")[: FEWEST_PAIRS + int(PAIRS_PER_RECORD * size)]] = (
+        True
+    )
+    return Candidates(pairs[chosen], pairs[~chosen], support[~chosen])
 
 
 def _passes(fields: list[Field]) -> Iterator[list[Ints]]:
@@ -92,7 +115,7 @@ def _neighbours(keys: list[Ints], size: int, window: int) -> Ints:
     ordered = np.sort(np.concatenate(entries))
     starts, lengths = runs(ordered >> bits)
     # In a crowded block, neighbours are strangers, unless other passes bring them together too.
-    useful = (lengths > 1) & (lengths <= 3 * window**2)
+    useful = (lengths > 1) & (lengths <= 10 * window**2)
     starts, lengths = starts[useful], lengths[useful]
     places, block = spans(starts, lengths)
     members = (ordered[places] & (np.uint64(1) << bits) - np.uint64(1)).astype(np.int64)
@@ -100,15 +123,17 @@ def _neighbours(keys: list[Ints], size: int, window: int) -> Ints:
     votes = []
     for step in range(1, window + 1):
         at = np.flatnonzero((block[step:] == block[:-step]) & (members[step:] != members[:-step]))
+        at = at[weight[at] > 2] if step > window / 2 else at
         votes.append((members[at] << 32 | members[at + step]) << 4 | weight[at])
     return np.concatenate(votes)
 
 
-def _orders(field: Field) -> Iterator[Ints]:
-    """The records by their first field, read from either end, for typos that spoil a lone word."""
-    yield np.arange(len(field.ids))
-    backwards = field.squashed.str.reverse().rank("ordinal").to_numpy()
-    yield np.argsort(backwards[field.ids], kind="stable")
+def _from_the_end(field: Field) -> Ints:
+    """The records in the order of a field read backwards, for typos at the start of a lone word."""
+    tails = field.squashed.str.tail(8).str.reverse().str.pad_end(8).str.join("").item()
+    return np.argsort(
+        np.frombuffer(tails.encode(), ">u8").astype(np.uint64)[field.ids], kind="stable"
+    )
 
 
 def _adjacent(order: Ints, window: int) -> Ints:

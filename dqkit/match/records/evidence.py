@@ -3,8 +3,8 @@
 import numpy as np
 
 from dqkit.match.records.arrays import Floats, Ints
-from dqkit.match.records.compare import Level
 from dqkit.match.records.fields import SMALLEST_POPULATION, Field
+from dqkit.match.records.levels import Level
 from dqkit.match.records.pairs import Pairs
 from dqkit.match.records.roles import Kind
 

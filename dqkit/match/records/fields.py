@@ -1,5 +1,6 @@
 """A table as the matcher holds it: distinct records, each field a number into its distinct values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,14 +10,14 @@ from anyascii import anyascii
 
 from dqkit.dictionary.recognition import MISSING_MARKERS
 from dqkit.match.companies.numerals import with_digits
-from dqkit.match.records.arrays import Flags, Floats, Ints, pack
+from dqkit.match.records.arrays import Flags, Floats, Ints, pack, runs
 from dqkit.match.records.roles import Kind, Role
 
 # A small table is taken as a sample of one this large, or no value in it could count as rare.
 SMALLEST_POPULATION = 300
 MOST_WORDS = 60
-_BIT = np.zeros(256, np.uint64)
-_BIT[list(b"abcdefghijklmnopqrstuvwxyz0123456789")] = 1 << np.arange(36)
+_BIT = np.zeros(256, np.uint32)
+_BIT[list(b"abcdefghijklmnopqrstuvwxyz0123456789")] = 1 << np.arange(36) % 32
 _BLANKS = [*MISSING_MARKERS, "n a", "unknown", "tbd"]
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NUMERAL = r"^([0-9]+|jr|sr)$"
@@ -73,7 +74,7 @@ class Words:
 class Field:
     role: Role
     ids: Ints  # for each record, its place in `values`; a blank is place 0
-    values: pl.Series  # sorted
+    values: pl.Series  # in alphabetical order for a name
 
     @property
     def has_words(self) -> bool:
@@ -83,6 +84,21 @@ class Field:
     def is_title(self) -> bool:
         """Whether this is the name of something other than a person."""
         return self.role.is_name and self.role.kind == Kind.WORDS
+
+    @cached_property
+    def is_catalogue(self) -> bool:
+        """Whether this is a title that usually holds a model number."""
+        return self.is_title and self.words.model[self.words.ids].sum() > 0.3 * len(self.values)
+
+    @property
+    def is_identifier(self) -> bool:
+        """Whether this is an email, or a long code that few records share."""
+        if self.role.is_name or self.role.kind not in (Kind.CODE, Kind.EMAIL):
+            return False
+        return bool(
+            self.lengths.sum() > 5.5 * (len(self.values) - 1)
+            and len(self.values) > self.counts[1:].sum() / 3
+        )
 
     def prepare(self) -> None:
         """Do the costly work now, so that fields can do it side by side."""
@@ -120,8 +136,7 @@ class Field:
         lists = values.str.split(" ").list.head(MOST_WORDS)
         owner = np.repeat(np.arange(len(lists)), lists.list.len().to_numpy())
         flat = lists.explode()
-        spellings = flat.unique()
-        ids, vocabulary = encode(flat, spellings, _spell_numerals(spellings))
+        ids, vocabulary = encode(flat, _spell_numerals, ordered=True)
         keys = np.sort((owner << 32 | ids)[ids > 0])
         keys = keys[np.diff(keys, prepend=-1) > 0]
         owner, ids = keys >> 32, (keys & 0xFFFFFFFF).astype(np.int32)
@@ -137,18 +152,34 @@ def read_field(table: pl.DataFrame, role: Role) -> Field:
     text = parts[0]
     for part in parts[1:]:
         text = text + " " + part
-    distinct = text.unique()
-    return Field(role, *encode(text, distinct, _normalise(distinct, role.kind)))
+    return Field(role, *encode(text, lambda values: _normalise(values, role.kind), role.is_name))
 
 
-def encode(text: pl.Series, distinct: pl.Series, normal: pl.Series) -> tuple[Ints, pl.Series]:
-    """Each text's place among the sorted normal forms, which start with the empty one."""
-    normal = pl.concat([pl.Series(normal.name, [""]), normal])
-    ranks = (normal.rank("dense") - 1).cast(pl.Int32)
-    holder = np.empty(int(ranks.to_numpy().max()) + 1, np.int64)
-    holder[ranks.to_numpy()] = np.arange(len(normal))
-    ids = text.replace_strict(distinct, ranks[1:], return_dtype=pl.Int32)
-    return ids.to_numpy(), normal.gather(holder)
+def encode(
+    text: pl.Series, normalise: Callable[[pl.Series], pl.Series], ordered: bool
+) -> tuple[Ints, pl.Series]:
+    """Each text's place among the distinct normal forms, of which the first is the empty one.
+
+    Their order never depends on that of the texts. It is alphabetical only if `ordered`.
+    """
+    spelling_of, first = _group(text.hash().to_numpy())
+    # Texts are far quicker to read in the order in which they lie in memory.
+    kept = np.zeros(len(text), bool)
+    kept[first] = True
+    spelling_of = (np.cumsum(kept, dtype=np.int32) - 1)[first][spelling_of]
+    normal = pl.concat([pl.Series(text.name, [""]), normalise(text.filter(kept))])
+    keys = normal.rank("dense") if ordered else normal.hash().set(normal == "", 0)
+    place_of, first = _group(keys.to_numpy())
+    return place_of[1:][spelling_of], normal.gather(first)
+
+
+def _group(keys: Ints) -> tuple[Ints, Ints]:
+    """Each key's rank among the distinct keys, and a position of each of those."""
+    order = np.argsort(keys)
+    starts, lengths = runs(keys[order])
+    ranks = np.empty(len(keys), np.int32)
+    ranks[order] = np.repeat(np.arange(len(starts), dtype=np.int32), lengths)
+    return ranks, order[starts]
 
 
 def _normalise(values: pl.Series, kind: Kind) -> pl.Series:
@@ -162,7 +193,7 @@ def _normalise(values: pl.Series, kind: Kind) -> pl.Series:
         text = text.str.replace_all(r"[^0-9.-]", "").cast(pl.Float64, strict=False).cast(pl.String)
     elif kind == Kind.EMAIL:
         text = text.str.strip_chars()
-    elif kind == Kind.CODE:
+    elif kind in (Kind.CODE, Kind.PHONE):
         text = (
             text.str.replace(r"\.0$", "")
             .str.replace_all(r"[^a-z0-9]+", "")
@@ -207,5 +238,5 @@ def _characters(texts: pl.Series) -> Ints:
     """For each text, a mask with a bit for each letter or digit that it holds."""
     lengths = _lengths(texts)
     codes = np.frombuffer(texts.str.join("").item().encode() + b" ", np.uint8)
-    masks = np.bitwise_or.reduceat(_BIT[codes], np.cumsum(lengths) - lengths)
+    masks = np.bitwise_or.reduceat(_BIT.take(codes), np.cumsum(lengths) - lengths)
     return np.where(lengths > 0, masks, 0)

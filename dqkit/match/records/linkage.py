@@ -11,8 +11,9 @@ THRESHOLD = 0.5
 LARGEST_COMPLETED = 200
 
 
-def pairs_within(label: Ints, budget: int) -> Ints:
-    """Every pair inside each group, packed, for the smallest groups that fit the budget."""
+def pairs_within(label: Ints) -> Ints:
+    """Every pair inside each group, packed, for the smallest groups that fit a budget."""
+    budget = 100_000 + 2 * len(label)
     order = np.argsort(label, kind="stable")
     starts, lengths = runs(label[order])
     sizes = np.arange(LARGEST_COMPLETED + 1)

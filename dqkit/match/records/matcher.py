@@ -121,8 +121,7 @@ def _chosen(names: list[str], columns: Sequence[str] | None, source: str | None)
 
 def _number(column: pl.Series) -> Ints:
     text = column.alias("value").fill_null("")
-    distinct = text.unique()
-    return encode(text, distinct, distinct.str.strip_chars())[0]
+    return encode(text, lambda names: names.str.strip_chars(), ordered=True)[0]
 
 
 def _distinct(columns: list[Ints]) -> tuple[Ints, Ints]:

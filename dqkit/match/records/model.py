@@ -7,9 +7,8 @@ from dqkit.match.records.arrays import Flags, Floats, Ints, components
 from dqkit.match.records.evidence import Weights
 from dqkit.match.records.fields import Field
 from dqkit.match.records.pairs import Pairs
-from dqkit.match.records.roles import Kind
 
-ROUNDS = 3
+ROUNDS = 2
 ANSWER_WEIGHT = 5
 _CROWD_BITS = 2.5
 _HOPELESS_BITS = -14
@@ -36,7 +35,9 @@ class Model:
             by_name, match, pattern = self._calibrate(pairs)
             match[answered] = answers[answered]
             # Pairs that their names alone give away show how often the other fields differ.
-            by_name *= self.allowed[pattern] * patterns.SAME_NAME[pattern]
+            by_name *= self.allowed[pattern] * (
+                patterns.SAME_NAME[pattern] | pairs.fields[0].numbered
+            )
             self.weights.learn(pairs, np.maximum(match, by_name) * weight)
             sure = ((match > 0.8) | patterns.CONFIRMED[pattern]) & possible
             self.weights.count(components(self.size, pairs.left[sure], pairs.right[sure]))
@@ -58,9 +59,7 @@ class Model:
         by_name, alone, pattern = self._weigh(pairs)
         within = self._within(pairs)
         across = np.bincount(pattern, alone * ~within, patterns.COUNT)
-        self.allowed = patterns.allowed_shares(
-            across, self.size, self.fields[0].role.kind == Kind.PERSON
-        )
+        self.allowed = patterns.allowed_shares(across, self.fields[0])
         if self.sources is not None:
             twins = np.bincount(pattern[within], alone[within], patterns.COUNT)
             self.allowed = patterns.across_sources(self.allowed, across, twins)
@@ -70,7 +69,9 @@ class Model:
 
     def _count_partners(self, pairs: Pairs, match: Floats, pattern: Ints) -> None:
         self.namesakes, self.partners = (
-            np.bincount(pairs.left, each, self.size) + np.bincount(pairs.right, each, self.size)
+            (
+                np.bincount(pairs.left, each, self.size) + np.bincount(pairs.right, each, self.size)
+            ).astype(np.float32)
             for each in (match * patterns.SAME_NAME[pattern], match)
         )
         counts = self.namesakes[self.namesakes > 0.5]
@@ -82,7 +83,11 @@ class Model:
         namesakes = np.maximum(self.namesakes[pairs.left], self.namesakes[pairs.right])
         partners = np.maximum(self.partners[pairs.left], self.partners[pairs.right])
         room = np.maximum(self.most_partners, 2 * namesakes)
-        share = room / np.maximum(partners, room) * np.where(namesakes > 0.5, self.third_member, 1)
+        share = (
+            room
+            / np.maximum(partners, room)
+            * np.where(namesakes > 0.5, np.float32(self.third_member), 1)
+        )
         return np.where(patterns.SAME_NAME[pattern], 1, share)
 
     def _within(self, pairs: Pairs) -> Flags:

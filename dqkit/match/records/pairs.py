@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from dqkit.match.records.arrays import Flags, Floats, Ints
-from dqkit.match.records.compare import Agreement, Level, compare, read_initials
+from dqkit.match.records.compare import Agreement, compare, read_initials
 from dqkit.match.records.fields import Field
+from dqkit.match.records.levels import Level
 from dqkit.match.records.roles import Kind
 
 # By level: the share of a field that counts as agreeing.
@@ -53,11 +54,20 @@ class Pairs:
         return worst
 
     @cached_property
-    def birth(self) -> Ints:
-        """How the birth dates agree. Failing those, an email in common tells relatives apart."""
-        birth = self._level(self._find(Kind.BIRTH))
-        email = self._level(self._find(Kind.EMAIL)) == Level.SAME
-        return np.where((birth == Level.BLANK) & email, np.int8(Level.SAME), birth)
+    def proof(self) -> Ints:
+        """How the pair fares in what tells relatives apart: birth date, own number or model."""
+        first = self.table[0]
+        if first.is_catalogue:
+            return (self.fields[0].numbered * Level.SAME).astype(np.int8)
+        proof = self._level(self._find(Kind.BIRTH))
+        for field, each in zip(self.table, self.fields, strict=True):
+            if first.role.kind == Kind.PERSON and field.is_identifier:
+                # It outvotes a birth date or a name, but not both: families share emails too.
+                other_name = self.name >= Level.ALIKE
+                agrees = (each.level == Level.SAME) & ~(other_name & (proof == Level.DIFFERENT))
+                twins = other_name & (each.level == Level.DIFFERENT) & (proof != Level.DIFFERENT)
+                proof = np.select([agrees, twins], [Level.SAME, Level.ALIKE], proof).astype(np.int8)
+        return proof
 
     @cached_property
     def street_field(self) -> int | None:

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from dqkit.match.records.arrays import Flags, Ints, pack
-from dqkit.match.records.compare import Level
 from dqkit.match.records.fields import Field
+from dqkit.match.records.levels import Level
 from dqkit.match.records.pairs import Pairs
 from dqkit.match.records.roles import Kind
 

@@ -15,6 +15,8 @@ _SURNAME_HINT = re.compile(r"(last|sur|family|\bl|nach) ?name|^(last|apellidos?)
 _BIRTH_HINT = re.compile(r"birth|\bdob\b|born|naissance|geburt|nacimiento")
 _STREET_HINT = re.compile(r"addr|adress|street")
 _PLACE_HINT = re.compile(r"city|town|suburb|state|country|county|region|ville")
+_PHONE_HINT = re.compile(r"phone|\btel|mobile|cell|fax")
+_PHONE = r"^\+|^\D*(\d\D*){10,15}$|^\d{3}[ .-]\d{4}$"
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _DATE = (
     rf"^(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|(19|20)\d\d[01]\d[0-3]\d"
@@ -31,6 +33,7 @@ class Kind(StrEnum):
     PLACE = "place"
     EMAIL = "email"
     CODE = "code"
+    PHONE = "phone"
     DATE = "date"
     BIRTH = "birth"
     AMOUNT = "amount"
@@ -119,7 +122,9 @@ def _kind(look: _Look) -> Kind:
     digits = look.sample.str.count_matches(r"\d").sum()
     letters = look.sample.str.count_matches(r"\p{L}").sum()
     if digits > 2 * letters or (look.share(r"^\S*\d\S*$") > 0.7):
-        return Kind.CODE
+        return (
+            Kind.PHONE if _PHONE_HINT.search(look.header) or look.share(_PHONE) > 0.3 else Kind.CODE
+        )
     if _STREET_HINT.search(look.header) or look.share(r"^\d+\w?,? +\S*\p{L}") > 0.6:
         return Kind.STREET
     if _PLACE_HINT.search(look.header):
@@ -135,9 +140,8 @@ def _kind(look: _Look) -> Kind:
 
 def _is_row_id(look: _Look) -> bool:
     """Codes that never repeat. Phone numbers don't either, when each source writes its own way."""
-    if not look.unique or look.kind != Kind.CODE:
-        return False
-    return look.share(r"^\+?\(?\d+\)?[ ./-]+\d+[ ./-]+\d+$") < 0.2
+    is_long_number = look.kind == Kind.PHONE and look.share(r"^\d+$|[a-wyz]") > 0.8
+    return look.unique and (look.kind == Kind.CODE or is_long_number)
 
 
 def _person(looks: list[_Look]) -> Role | None:
@@ -164,13 +168,9 @@ def _title(looks: list[_Look], most_distinct: int) -> Role | None:
         return None
     most = max(look.distinct for look in choices)
     look = next(look for look in choices if look.distinct > most / 2)
-    kind = (
-        Kind.EMAIL
-        if look.kind == Kind.EMAIL
-        else Kind.PERSON
-        if _names_people(look)
-        else Kind.WORDS
-    )
+    kind = Kind.PERSON if _names_people(look) else Kind.WORDS
+    if look.kind == Kind.EMAIL:
+        kind = Kind.EMAIL
     return Role([look.column], kind, is_name=True)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from dqkit.match.records.arrays import Flags, Floats, Ints, among, components, pack, unpack
 from dqkit.match.records.candidates import find_candidates
-from dqkit.match.records.compare import Level
 from dqkit.match.records.fields import Field
+from dqkit.match.records.levels import Level
 from dqkit.match.records.linkage import THRESHOLD, link, pairs_within
 from dqkit.match.records.model import Model
 from dqkit.match.records.pairs import Pairs
@@ -25,6 +25,16 @@ class Scored:
     probability: Floats
     answer: Floats  # 1, 0 or NaN
     conflict: Flags
+
+    def extend(self, pairs: Ints, compared: Pairs, model: Model) -> None:
+        self.pairs = np.r_[self.pairs, pairs]
+        self.probability = np.r_[self.probability, model.probability(compared)]
+        self.answer = np.r_[self.answer, np.full(len(pairs), np.nan)]
+        self.conflict = np.r_[self.conflict, compared.name == Level.CONFLICT]
+
+    def connected(self, size: int) -> Ints:
+        linked = (self.probability > THRESHOLD) | (self.answer == 1)
+        return components(size, *unpack(self.pairs[linked]))
 
     def clusters(self, size: int, sources: Ints | None) -> Ints:
         score = np.select(
@@ -51,7 +61,8 @@ def score_pairs(
 
     size = len(fields[0].ids)
     model = Model(fields, compare(_strangers(size)), sources)
-    pairs = np.sort(np.r_[find_candidates(fields, pool), pack(repeated, repeated), answers[0]])
+    candidates = find_candidates(fields, pool)
+    pairs = np.sort(np.r_[candidates.pairs, pack(repeated, repeated), answers[0]])
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
     answer = np.full(len(pairs), np.nan)
     answer[np.searchsorted(pairs, answers[0])] = answers[1]
@@ -59,19 +70,12 @@ def score_pairs(
     kept = np.flatnonzero(model.promising(first) | ~np.isnan(answer))
     first, pairs, answer = first.take(kept), pairs[kept], answer[kept]
     model.fit(first, answer)
-    probability = model.probability(first)
-    linked = (probability > THRESHOLD) | (answer == 1)
-    more = pairs_within(
-        components(size, first.left[linked], first.right[linked]), 100_000 + 2 * size
-    )
-    more = more[~among(more, pairs)]
-    second = compare(more)
-    return model, Scored(
-        np.r_[pairs, more],
-        np.r_[probability, model.probability(second)],
-        np.r_[answer, np.full(len(more), np.nan)],
-        np.r_[first.name, second.name] == Level.CONFLICT,
-    )
+    scored = Scored(pairs, model.probability(first), answer, first.name == Level.CONFLICT)
+    for find_more in (candidates.bridges, pairs_within):
+        more = find_more(scored.connected(size))
+        more = more[~among(more, np.sort(scored.pairs))]
+        scored.extend(more, compare(more), model)
+    return model, scored
 
 
 def _strangers(size: int) -> Ints:
