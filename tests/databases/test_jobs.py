@@ -3,6 +3,7 @@
 import csv
 
 import pandas as pd
+import papermill
 import pytest
 
 import dqkit
@@ -81,3 +82,29 @@ def test_a_key_may_have_several_columns(sqlite_url):
 def test_bad_options_stop_before_the_run(options, said, capsys):
     assert main(["run", "rules.yml", "in.csv", *options]) == 2
     assert said in capsys.readouterr().err
+
+
+@pytest.fixture
+def notebook(root, tmp_path):
+    def execute(**parameters):
+        given = {"rules": str(root / "rules/licences.yml"), "out": str(tmp_path / "run")}
+        paths = root / "notebooks/cleanse.ipynb", tmp_path / "out.ipynb"
+        papermill.execute_notebook(*paths, given | parameters, cwd=root, progress_bar=False)
+        return paths[1].read_text()
+
+    return execute
+
+
+def test_the_notebook_takes_names_of_variables(notebook, postgres_url, sql, monkeypatch):
+    monkeypatch.setenv("SHOP", postgres_url)
+    sql(postgres_url, "CREATE TABLE raw AS SELECT 1 AS id, 'md 123456789' AS nie")
+    saved = notebook(source="SHOP", table="raw", to="SHOP", to_table="t", key="id", history="SHOP")
+    assert sql(postgres_url, "SELECT id, nie FROM t") == [(1, "MD123456789")]
+    assert len(dqkit.History(postgres_url).runs()) == 1
+    assert PASSWORD not in saved
+
+
+def test_the_notebook_refuses_a_password(notebook, postgres_url):
+    with pytest.raises(papermill.PapermillExecutionError, match="holds a password") as caught:
+        notebook(source=postgres_url, table="raw")
+    assert PASSWORD not in str(caught.value)
