@@ -5,17 +5,17 @@ the table is a weighted sample in two strata: values of the column's usual patte
 So a few strays among millions are still all found. The extremes are always kept.
 """
 
-from dataclasses import dataclass
 
 import polars as pl
 
 from dqkit.frames import as_text
 from dqkit.profiling.distinct import Distinct
 from dqkit.profiling.masks import LONGEST_MASKED, mask, mask_regex
+from dqkit.profiling.numbers import Moments, as_number, numbers_of
 
 LONGEST_KEPT = 2000
 _PLAIN_LENGTH = 200  # longer values take up more than one place of the capacity
-_SAMPLE = 4000  # rows drawn from one batch, and rows from which usual patterns are learnt
+_SAMPLE = 5000  # entries that a stratum keeps
 
 # `count` is the number of rows that an entry stands for; `seen` is how many were really met.
 SCHEMA = pl.Schema(
@@ -28,46 +28,6 @@ SCHEMA = pl.Schema(
     }
 )
 _VALUE, _COUNT, _LENGTH = pl.col("value"), pl.col("count"), pl.col("length")
-
-
-def as_number(text: pl.Expr) -> pl.Expr:
-    """Text as a float where it is a plain number, for statistics only."""
-    number = text.str.strip_chars().cast(pl.Float64, strict=False)
-    return pl.when(number.abs() < 1e150).then(number)
-
-
-@dataclass(frozen=True)
-class Moments:
-    """Count, mean and summed squared deviations, which add up without loss of precision."""
-
-    count: float = 0
-    mean: float = 0
-    squares: float = 0
-
-    @classmethod
-    def of(cls, numbers: pl.Series, counts: pl.Series | None = None) -> "Moments":
-        if counts is None:
-            numbers = numbers.drop_nulls()
-            count, total = float(len(numbers)), numbers.sum()
-        else:
-            count, total = (
-                float(counts.filter(numbers.is_not_null()).sum()),
-                (numbers * counts).sum(),
-            )
-        if not count:
-            return cls()
-        mean = float(total) / count
-        deviations = numbers - mean
-        squares = deviations * deviations
-        return cls(count, mean, float((squares if counts is None else squares * counts).sum()))
-
-    def __add__(self, other: "Moments") -> "Moments":
-        if not other.count:
-            return self
-        count, gap = self.count + other.count, other.mean - self.mean
-        between = gap * gap * self.count / count * other.count
-        mean = self.mean + gap * other.count / count
-        return Moments(count, mean, self.squares + other.squares + between)
 
 
 class ValueCounts:
@@ -108,6 +68,13 @@ class ValueCounts:
             self._take_totals(other.table)
         self._absorb(other.table)
 
+    def settle(self) -> None:
+        """Bring a sample down to its size, so that no more values than that are looked into."""
+        if self.sampled:
+            self.distinct.compact()
+            if self.table.height > 1.5 * _SAMPLE:
+                self._thin()
+
     def _entries(self, values: pl.Series, counts: pl.DataFrame) -> pl.DataFrame:
         """Table rows for these counts. Text is fetched only for values that are new."""
         known = counts["hash"].is_in(self.table["hash"].implode())
@@ -124,30 +91,29 @@ class ValueCounts:
                 .agg(pl.col("value", "length").first(), pl.col("count", "seen").sum())
             )
         self.table = entries
-        places = max(entries.height, entries["value"].str.len_bytes().sum() / _PLAIN_LENGTH)
-        if places > self._capacity:
+        if self._places() > self._capacity:
             if not self.sampled:
                 self._start_sampling(entries["value"])
-            self._thin(int(self._capacity * entries.height / places / 3) + 1)
+            self._thin()
 
     def _start_sampling(self, examples: pl.Series) -> None:
         examples = examples.gather_every(len(examples) // _SAMPLE + 1)
         self.sampled = True
         self._usual = _usual_regex(examples)
-        if _numbers(examples).null_count() < len(examples) / 2:
+        if numbers_of(examples).null_count() < len(examples) / 2:
             self.moments = Moments()
         self._take_totals(self.table)
 
     def _take_totals(self, exact: pl.DataFrame) -> None:
-        self.distinct.add(exact["hash"])
+        self.distinct.add(exact["hash"], repeats=int(exact["seen"].sum()) - exact.height)
         if self.moments:
-            self.moments += Moments.of(_numbers(exact["value"]), exact["count"])
+            self.moments += Moments.of(numbers_of(exact["value"]), exact["count"])
 
     def _add_sample(self, values: pl.Series, hashes: pl.Series) -> None:
         self.distinct.add(hashes)
         orders = [values.str.len_chars()] if values.dtype == pl.String else [values]
         if self.moments:
-            orders.append(_numbers(values))
+            orders.append(numbers_of(values))
             self.moments += Moments.of(orders[-1])
         extremes = [at for order in orders for at in (order.arg_min(), order.arg_max())]
         rows = pl.int_range(len(values), dtype=pl.UInt32, eager=True)
@@ -157,7 +123,7 @@ class ValueCounts:
             strata = [rows.filter(usual), rows.filter(~usual)]
         drawn = [(pl.Series(extremes, dtype=pl.UInt32).drop_nulls(), 0.0)]
         for stratum in filter(len, strata):
-            size = min(len(stratum), max(_SAMPLE, self._capacity // 5))
+            size = min(len(stratum), _SAMPLE)
             drawn.append((stratum.sample(size, seed=self.present), len(stratum) / size))
         counts = pl.concat(
             pl.DataFrame({"hash": hashes.gather(at), "at": at}).with_columns(
@@ -167,8 +133,12 @@ class ValueCounts:
         )
         self._absorb(self._entries(values, counts))
 
-    def _thin(self, size: int) -> None:
-        """Keep about `size` entries a stratum, each with a chance in proportion to its count."""
+    def _places(self) -> float:
+        return max(self.table.height, self.table["value"].str.len_bytes().sum() / _PLAIN_LENGTH)
+
+    def _thin(self) -> None:
+        """Keep a sample of each stratum, each entry with a chance in proportion to its count."""
+        size = min(_SAMPLE, self._capacity * self.table.height / self._places() / 3)
         usual = _VALUE.str.contains(self._usual) if self._usual else _LENGTH >= 0
         floor = pl.when(pl.len() > size).then(_COUNT.sum() / size).otherwise(0).over("usual")
         drawn = pl.col("hash").hash(self.present) / 2.0**64 * floor < _COUNT
@@ -201,15 +171,6 @@ def _own_copy() -> pl.Expr:
     long = pl.when(_LENGTH > LONGEST_KEPT).then(_VALUE)
     cut = pl.concat_str(long.str.head(LONGEST_KEPT - 100), pl.lit("…"), long.str.tail(99))
     return pl.concat_str(pl.coalesce(cut, _VALUE), pl.lit("")).alias("value")
-
-
-def _numbers(values: pl.Series) -> pl.Series:
-    if values.dtype.is_integer():
-        return values.cast(pl.Float64)
-    if values.dtype.is_float():
-        numbers = values.cast(pl.Float64)
-        return numbers.set(~(numbers.abs() < 1e150), None)
-    return as_text(values).to_frame("value").select(as_number(_VALUE)).to_series()
 
 
 def _usual_regex(examples: pl.Series) -> str | None:

@@ -12,32 +12,40 @@ class Distinct:
         self._capacity = capacity
         self._hashes = pl.Series(dtype=pl.UInt64)
         self._halvings = 0
+        self._unique = True
+        self._repeats = 0
 
     @property
     def estimated(self) -> bool:
         return self._halvings > 0
 
-    def add(self, hashes: pl.Series) -> None:
+    def add(self, hashes: pl.Series, repeats: int = 0) -> None:
+        """Add hashes, from which this many repeats have been removed already."""
+        self._repeats += repeats
         self._hashes.append(self._below_ceiling(hashes))
+        self._unique = False
         if len(self._hashes) > 2 * self._capacity:
-            self._compact()
+            self.compact()
 
     def merge(self, other: "Distinct") -> None:
         self._halvings = max(self._halvings, other._halvings)
         self._hashes = self._below_ceiling(self._hashes)
-        self.add(other._hashes)
+        self.add(other._hashes, other._repeats)
 
     def count(self, among: int) -> int:
         """How many of the `among` hashes that were added are distinct."""
-        self._compact()
+        self.compact()
         count = len(self._hashes) << self._halvings
-        # Sampling error alone must not show as repeated values.
+        # Where nearly all are distinct, the few repeats are known far better than the rest.
         if self.estimated and count > among * (1 - 4 / sqrt(len(self._hashes))):
-            return among
+            return among - self._repeats
         return count
 
-    def _compact(self) -> None:
-        self._hashes = self._hashes.unique()
+    def compact(self) -> None:
+        if not self._unique:
+            before = len(self._hashes)
+            self._hashes, self._unique = self._hashes.unique(), True
+            self._repeats += (before - len(self._hashes)) << self._halvings
         while len(self._hashes) > self._capacity:
             self._halvings += 1
             self._hashes = self._below_ceiling(self._hashes)

@@ -6,12 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from dqkit.profiling.counts import Moments, ValueCounts
+from dqkit.profiling.counts import ValueCounts
 from dqkit.profiling.excerpts import EXAMPLE_LENGTH, excerpt
 from dqkit.profiling.faults import with_faults
 from dqkit.profiling.findings import findings_of
 from dqkit.profiling.fixes import Evidence, evidence
 from dqkit.profiling.model import Bin, ColumnProfile, Count, Finding, Pattern
+from dqkit.profiling.numbers import Moments
 from dqkit.profiling.traits import NUMERIC, TEMPORAL, with_traits
 
 TOP = 10

@@ -16,7 +16,7 @@ from dqkit.profiling.summary import summarise
 CAPACITY = 20_000
 DISTINCT_CAPACITY = 2_000_000
 # A wide table shares these among its columns.
-_TABLE_CAPACITY = 2_500_000
+_TABLE_CAPACITY = 1_500_000
 _TABLE_DISTINCT_CAPACITY = 25_000_000
 
 # Small batches are gathered first, since each column of each batch has a fixed cost.
@@ -72,7 +72,10 @@ class Tally:
 
     def finish(self) -> TableProfile:
         self._flush()
-        distinct = self._distinct_rows.count(self._rows) if self._columns else self._rows
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            counting = pool.submit(self._distinct_rows.count, self._rows)
+            list(pool.map(ValueCounts.settle, self._columns.values()))
+        distinct = counting.result() if self._columns else self._rows
         columns, findings = summarise(self._columns, self._schema, self._rows)
         duplicates, estimated = self._rows - distinct, self._distinct_rows.estimated
         return TableProfile(

@@ -6,9 +6,9 @@ so that a thousand columns cost no more calls than one.
 
 import polars as pl
 
-from dqkit.profiling.counts import as_number
 from dqkit.profiling.dates import with_dates
 from dqkit.profiling.masks import LONGEST_MASKED, mask
+from dqkit.profiling.numbers import as_number
 
 NUMERIC = ["integer", "decimal"]
 TEMPORAL = ["date", "datetime"]

@@ -17,12 +17,13 @@ from dqkit.profiling.excerpts import EXAMPLE_LENGTH, excerpt
 from dqkit.profiling.masks import mask
 from dqkit.profiling.model import conceal
 from dqkit.report.checks import first_name
+from dqkit.rules.step import Step
 
 Line = dict[str, Any]
 
 _LOOKED_AT = 300
 _CONTEXT_COLUMNS = 5
-_LITERAL = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|“[^”]*”|\b[0-9]{4,}\b""")
+_LITERALS = [r"(?<!\w)'(?:[^']|'')*'", '"[^"]*"', "“[^”]*”", r"\b[0-9]{4,}\b"]
 
 
 @dataclass
@@ -122,12 +123,22 @@ def _as_read(run: Run, rows: pl.DataFrame, lines: list[Line]) -> Rejected:
     return Rejected(shown, culprit, found)
 
 
-def without_values(run: Run, text: str | None, about: str = "") -> str | None:
+def without_values(run: Run, text: str | None, step: Step | None = None) -> str | None:
     """A rule's wording, with its literals masked if it concerns a sensitive column."""
-    if not text or not any(name.lower() in f"{text} {about}".lower() for name in run.sensitive):
+    if not text or not run.sensitive:
         return text
-    return _LITERAL.sub(
-        lambda found: found[0] if found[0][1:-1] in run.sensitive else conceal(found[0]), text
+    about = (
+        f"{text} {step.describe()} {step.where} {getattr(step, 'columns', '')}" if step else text
+    )
+    names = "|".join(map(re.escape, run.sensitive))
+    if not re.search(rf"(?i)(?<!\w)(?:{names}|every column)(?!\w)", about):
+        return text
+    tokens = [re.escape(token) for token in getattr(step, "tokens", []) if token]
+    literal = "|".join([*_LITERALS, *(rf"(?<!\w){token}(?!\w)" for token in tokens)])
+    return re.sub(
+        literal,
+        lambda found: found[0] if found[0][1:-1] in run.sensitive else conceal(found[0]),
+        text,
     )
 
 

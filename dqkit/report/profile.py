@@ -9,6 +9,7 @@ from dqkit.report.page import render
 
 MOST_COLUMNS = 1000
 MOST_CARDS = 100
+MOST_IN_NOTEBOOK = 60
 MOST_HISTOGRAMS = 40
 
 # In the order of how much they matter.
@@ -43,7 +44,7 @@ def labelled(findings: Iterable[Finding]) -> list[tuple[Finding, str, str | None
 def render_profile(
     profile: TableProfile, name: str, parts: Sequence[Part] = (), fragment: bool = False
 ) -> str:
-    cards = profile.columns[:MOST_CARDS]
+    cards = profile.columns[: MOST_IN_NOTEBOOK if fragment else MOST_CARDS]
     spread = [column for column in cards if column.histogram][:MOST_HISTOGRAMS]
     return render(
         "profile.html",
@@ -52,7 +53,7 @@ def render_profile(
         parts=parts,
         profile=profile,
         findings=labelled(profile.findings),
-        columns=profile.columns[:MOST_COLUMNS],
+        columns=cards if fragment else profile.columns[:MOST_COLUMNS],
         cards=cards,
         histograms={
             each.name: draw("histogram", histogram_rows(each.histogram)) for each in spread

@@ -3,7 +3,6 @@
 from datetime import date
 from functools import partial
 from pathlib import PurePath
-from typing import Any
 
 from dqkit.engine.run import Run
 from dqkit.frames import data_columns
@@ -72,16 +71,15 @@ def render_run_card(run: Run) -> str:
 
 
 def _steps(run: Run) -> list[Line]:
-    def worded(step: Line) -> dict[str, Any]:
-        about = f"{step['description']} {step['where']}"
-        texts = {
-            key: without_values(run, step[key], about) for key in ("description", "note", "where")
-        }
-        name = step["rule"] if step["rule"] != step["keyword"] else None
-        return texts | {"name": name, "title": name or texts["description"]}
-
     steps = zip(run.summary["steps"], run.plan.steps, strict=True)
-    return [step | worded(step) | _reshaping(planned) for step, planned in steps]
+    return [step | _wording(run, step, planned) | _reshaping(planned) for step, planned in steps]
+
+
+def _wording(run: Run, step: Line, planned: Planned) -> dict[str, str | None]:
+    keys = ("description", "note", "where")
+    texts = {key: without_values(run, step[key], planned.step) for key in keys}
+    name = without_values(run, planned.step.name, planned.step)
+    return texts | {"name": name, "title": name or texts["description"]}
 
 
 def _reshaping(planned: Planned) -> dict[str, int]:

@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+import dqkit
 from dqkit.profiling.table import profile_frame
 
 NUMBERS = [str(number) for number in range(10, 70)]
@@ -21,6 +22,7 @@ FAULTS = [
     ("units", ["3"], ["12 kg", "1,200 kg", "4.5kg"]),
     ("units", [], ["$1,200.50", "$3"]),
     ("outliers", NUMBERS, ["123456"]),
+    ("controls", ["two\nlines"], ["bell\x07"]),
     ("rare_values", ["yes please", "no thanks"] * 150, ["perhaps"]),
 ]
 
@@ -90,3 +92,62 @@ def test_a_long_example_keeps_its_fault():
 def test_a_column_has_a_category_and_a_language():
     column = profile_frame(pl.DataFrame({"x": ["Chine", "Allemagne", "Espagne"]})).columns[0]
     assert (column.category, column.language) == ("country", "fr")
+
+
+def fixed(values, kind):
+    table = pl.DataFrame({"x": values})
+    return dqkit.clean(table, dqkit.Rules.of([findings(values)[kind].fix]))
+
+
+@pytest.mark.parametrize(
+    ("kind", "fine", "faulty"), [case for case in FAULTS if case[0] != "ambiguous_dates"]
+)
+def test_each_fix_repairs_or_flags_exactly_the_faulty_values(kind, fine, faulty):
+    result = fixed(fine + faulty, kind)
+    touched = {*result.changes["row"], *result.flags["row"]}
+    assert touched == set(range(len(fine) + 1, len(fine + faulty) + 1))
+    assert result.rejected.empty
+    if result.flags.empty:
+        assert kind not in findings(pl.from_pandas(result.clean)["x"])
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "expected"),
+    [
+        ("units", ["$1,200.50", "$1,300"], ["1200.50", "1300"]),
+        ("units", ["2,5 kg", "1.200 kg"], ["2.5", "1200"]),
+        (
+            "mixed_dates",
+            ["31/01/2020", "30/01/2020", "2020-02-01"],
+            ["31/01/2020", "30/01/2020", "01/02/2020"],
+        ),
+        (
+            "mixed_dates",
+            ["2020-01-31", "2020-02-01", "2020-02-02 10:30"],
+            ["2020-01-31 00:00:00", "2020-02-01 00:00:00", "2020-02-02 10:30:00"],
+        ),
+        ("duplicate_rows", ["a", "b", "a"], ["a", "b"]),
+        ("candidate_key", CODES, CODES),
+    ],
+)
+def test_what_fixes_make_of_values(kind, values, expected):
+    assert fixed(values, kind).clean["x"].tolist() == expected
+
+
+def test_an_empty_column_is_dropped_by_its_fix():
+    table = pl.DataFrame({"a": ["x"], "b": [None]})
+    rules = dqkit.Rules.of([profile_frame(table).findings[0].fix])
+    assert list(dqkit.clean(table, rules).clean.columns) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),
+    [
+        ("units", ["1 kg", "500 g"]),
+        ("units", ["$5", "€5"]),
+        ("mixed_dates", ["2020-01-31", "2020-01-30", "31/01/61"]),
+        ("garbled", ["caf\ufffd"]),
+    ],
+)
+def test_no_fix_is_offered_where_it_would_have_to_guess(kind, values):
+    assert findings(values)[kind].fix is None

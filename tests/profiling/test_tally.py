@@ -167,3 +167,10 @@ def test_redaction_leaves_patterns_and_counts_only():
     assert (column.mean, column.quantiles, column.histogram) == (None, {}, [])
     assert (column.patterns[0].mask, column.patterns[0].count) == ("99999", 4)
     assert "kept" in stored
+
+
+def test_a_few_repeats_among_very_many_values_are_not_lost_in_the_estimate():
+    distinct = Distinct(20_000)
+    distinct.add(pl.int_range(100_000, eager=True).hash())
+    distinct.add(pl.int_range(1000, eager=True).hash())
+    assert 101_000 - distinct.count(101_000) == pytest.approx(1000, rel=0.3)
