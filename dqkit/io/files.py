@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from importlib import import_module
+from os import PathLike
 from pathlib import Path
 
 import polars as pl
@@ -9,11 +10,11 @@ import polars as pl
 from dqkit.errors import ReadError
 from dqkit.frames import ROW
 from dqkit.io.alignment import align, conform
-from dqkit.io.finding import format_of
+from dqkit.io.finding import find_files, format_of, partition_values
 from dqkit.io.limits import MIB, check_columns
 from dqkit.io.options import ReadOptions
 from dqkit.io.source import BATCH_BYTES, BATCH_ROWS, Part, Source
-from dqkit.io.table import FileTable, reading
+from dqkit.io.table import FileTable, PartitionTable, reading
 from dqkit.io.threads import read_ahead
 
 _READERS = {
@@ -25,10 +26,15 @@ _READERS = {
 
 
 class FileSource(Source):
-    def __init__(self, name: str, paths: Sequence[Path], options: ReadOptions) -> None:
-        self.name, self.paths = name, tuple(paths)
-        self._stamps = [_stamp(path) for path in paths]
-        self._tables = [_open_table(path, options) for path in paths]
+    def __init__(self, places: Sequence[str | PathLike[str]], options: ReadOptions) -> None:
+        name = ", ".join(map(str, places[:3])) + (", …" if len(places) > 3 else "")
+        self.name, self.paths = name, tuple(find_files(places))
+        self._stamps = [_stamp(path) for path in self.paths]
+        self._tables = [_open_table(path, options) for path in self.paths]
+        given = {Path(place).absolute() for place in places}
+        for at, table in enumerate(self._tables):
+            if table.schema and (values := partition_values(table.path, given)):
+                self._tables[at] = PartitionTable(table, values)
         self.schema, self._renames = align(self._tables, options)
         if not self.schema:
             raise ReadError(

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import unquote
 
 from dqkit.errors import ReadError, hint
 
@@ -56,12 +57,26 @@ def _in_folder(folder: Path) -> list[Path]:
     files = [path for path in entries if path.is_file()]
     tables = [path for path in files if suffix_of(path) in _FORMATS]
     tables = tables or [path for path in files if suffix_of(path) in (".txt", ".dat", ".json", "")]
+    partitions = [path for path in entries if "=" in path.name and path.is_dir()]
+    tables += [path for partition in partitions for path in _in_folder(partition)]
     if not tables:
         raise ReadError(
             f"{folder}: the folder holds no table. For the files in its subfolders, "
             f'give a glob such as "{folder / "**" / "*.csv"}".'
         )
     return tables
+
+
+def partition_values(path: Path, given: set[Path]) -> dict[str, str | None]:
+    """Spark keeps a partition's column only in the names of folders, such as `year=2024`."""
+    values: dict[str, str | None] = {}
+    for folder in () if path.absolute() in given else path.absolute().parents:
+        name, equals, value = folder.name.partition("=")
+        if not (name and equals) or folder in given:
+            break
+        missing = value in ("", "__HIVE_DEFAULT_PARTITION__")
+        values = {unquote(name): None if missing else unquote(value), **values}
+    return values
 
 
 def _in_order(paths: Iterable[Path]) -> list[Path]:

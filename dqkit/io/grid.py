@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 import polars as pl
 
@@ -15,12 +17,11 @@ def cells_from_rows(rows: Sequence[list[str]], width: int) -> pl.DataFrame:
     """The first `width` cells of each row as columns `0`, `1`, …, and the rest in EXTRA."""
     lengths = list(map(len, rows))
     fitted = [row if len(row) == width else (row + [""] * width)[:width] for row in rows]
-    flat = pl.Series([cell for row in fitted for cell in row], dtype=pl.String)
-    flat = flat.set(flat == "", None)
-    columns = {str(at): flat.gather_every(width, at) for at in range(width)}
+    flat = [cell or None for row in fitted for cell in row]
+    columns = {str(at): pl.Series(flat[at::width], dtype=pl.String) for at in range(width)}
     if max(lengths, default=0) > width:
-        tails = [[cell or None for cell in row[width:]] or None for row in rows]
-        columns[EXTRA] = pl.Series(tails, dtype=pl.List(pl.String))
+        long = [at for at, row in enumerate(rows) if any(row[width:])]
+        columns |= _surplus(long, [rows[at][width:] for at in long], len(rows))
     if min(lengths, default=width) < width:
         columns[PADDED] = pl.Series(lengths) < width
     return pl.DataFrame(columns)
@@ -28,18 +29,32 @@ def cells_from_rows(rows: Sequence[list[str]], width: int) -> pl.DataFrame:
 
 def fold_surplus(cells: pl.DataFrame, width: int) -> pl.DataFrame:
     """Move the columns past `width` into EXTRA."""
-    tail = [column for column in cells.get_columns()[width:] if column.null_count() < len(column)]
-    if not tail:
-        return cells[:, :width]
-    surplus = cells[:, width : int(tail[-1].name) + 1]
-    used = surplus.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    lists = surplus.filter(used).select(pl.concat_list(pl.all())).to_series()
-    return cells[:, :width].hstack([_spread(lists, used).alias(EXTRA)])
+    columns = cells.get_columns()
+    used = [column.is_not_null() for column in columns[width:] if column.null_count() < len(column)]
+    if not used:
+        return pl.DataFrame(columns[:width])
+    long = reduce(or_, used).arg_true()
+    extra = _surplus(long.to_list(), pl.DataFrame(columns[width:])[long].rows(), len(cells))
+    return pl.DataFrame([*columns[:width], *extra.values()])
 
 
-def _spread(values: pl.Series, used: pl.Series) -> pl.Series:
-    """Put the values back at the rows where `used` holds."""
-    return values.gather(pl.select(pl.when(used).then(used.cum_sum() - 1)).to_series())
+def _surplus(
+    places: list[int], tails: Sequence[Sequence[str | None]], height: int
+) -> dict[str, pl.Series]:
+    """The column EXTRA, if any tail has a value. Blank cells after the last are left out."""
+    values, owners = [], []
+    for place, tail in zip(places, tails, strict=True):
+        end = len(tail)
+        while end and not (tail[end - 1] or "").strip():
+            end -= 1
+        values += [cell or None for cell in tail[:end]]
+        owners += [place] * end
+    if not values:
+        return {}
+    flat = pl.DataFrame({"place": owners, EXTRA: values})
+    lists = flat.group_by("place", maintain_order=True).agg(EXTRA)
+    order = pl.Series(dtype=pl.UInt32).clear(height).scatter(lists["place"], range(len(lists)))
+    return {EXTRA: lists[EXTRA].gather(order)}
 
 
 class Grid:
@@ -52,7 +67,8 @@ class Grid:
         self.counts: Counter[str] = Counter()
 
     def shape(self, cells: pl.DataFrame) -> pl.DataFrame:
-        cells = self._tidy_surplus(cells)
+        if gaps := self._layout.gaps:
+            cells = cells.drop(map(str, gaps))
         cells = self._hold_empty(cells) if len(self._names) == 1 else self._drop_empty(cells)
         if PADDED in cells:
             self.counts["padded_rows"] += int(cells.drop_in_place(PADDED).sum())
@@ -62,23 +78,6 @@ class Grid:
         reason = f"the record has more values than the table's {len(self._names)} columns"
         fault = pl.when(pl.col(EXTRA).is_not_null()).then(pl.lit(reason))
         return cells.with_columns(fault.alias(FAULT))
-
-    def _tidy_surplus(self, cells: pl.DataFrame) -> pl.DataFrame:
-        """Blank cells after the last value are no surplus."""
-        if self._layout.gaps:
-            cells = cells.drop(map(str, self._layout.gaps))
-        if EXTRA not in cells:
-            return cells
-        extra = cells.get_column(EXTRA)
-        used = extra.is_not_null()
-        is_value = (pl.element().str.strip_chars() != "").fill_null(False)
-        lists = extra.drop_nulls().list.eval(
-            pl.element().filter(is_value.cum_sum(reverse=True) > 0)
-        )
-        lists = pl.select(pl.when(lists.list.len() > 0).then(lists)).to_series()
-        if lists.null_count() == len(lists):
-            return cells.drop(EXTRA)
-        return cells.with_columns(_spread(lists, used).alias(EXTRA))
 
     def _drop_empty(self, cells: pl.DataFrame) -> pl.DataFrame:
         empty = _empty_rows(cells)

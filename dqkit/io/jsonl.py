@@ -72,7 +72,7 @@ class JsonLinesTable(FileTable):
                     yield records
                 above += len(lines) - 1
                 check_record(len(rest), f"{self.path}, line {above + 1}")
-        self.assumed["encoding"] = stream.encoding or "utf-8"
+        self.assumed |= stream.assumed
 
     def _careful(self, lines: list[str], above: int) -> list[Record]:
         records = []

@@ -26,14 +26,16 @@ class Layout:
     labels: dict[int, str]
     """The columns, by position. Values at any other position are surplus."""
     assumed: dict[str, Any] = field(default_factory=dict)
+    span: int = 0
+    """How many cells a record has, where no header tells which of them are columns."""
 
     @property
     def width(self) -> int:
-        return max(self.labels) + 1
+        return max(self.span, max(self.labels) + 1)
 
     @property
     def gaps(self) -> list[int]:
-        """The positions of dropped columns that have others to their right."""
+        """The positions within `width` that are no columns."""
         return [at for at in range(self.width) if at not in self.labels]
 
     def keep_used_gaps(self, cells: pl.DataFrame) -> None:
@@ -41,6 +43,10 @@ class Layout:
         for at in self.gaps:
             if (cells[str(at)].str.strip_chars() != "").any():
                 self.labels[at] = ""
+
+    def settle(self) -> None:
+        """From now on, values to the right of the last column are surplus."""
+        self.span = 0
 
     def describe(self) -> tuple[list[str], dict[str, Any]]:
         """The column names, and what was assumed."""
@@ -65,14 +71,16 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, where: object) -> Lay
     if titles := top + (options.skip or 0):
         assumed["title_lines"] = titles
     if not assumed["header"]:
-        return Layout(top, _numbered([first, *below], options.names, where), assumed)
+        labels, span = _numbered([first, *below], options.names, where)
+        assumed["dropped_columns"] = list(range(len(labels), span))
+        return Layout(top, labels, assumed, span)
     start = top + 1
     if options.header is None and filled[1:2] == [start] and _is_two_rows(first, below):
         first, below, start = _join(first, below[0]), below[1:], start + 1
         assumed["header_rows"] = 2
     labels = _labelled(first, below)
     if options.names and not _is_named(first, options.names):
-        labels = _numbered([first], options.names, where)
+        labels, _ = _numbered([first], options.names, where)
     assumed["dropped_columns"] = [at for at in range(len(first)) if at not in labels]
     return Layout(start, labels, assumed)
 
@@ -170,16 +178,19 @@ def _labelled(header: Row, below: Sequence[Row]) -> dict[int, str]:
     return labels
 
 
-def _numbered(rows: Sequence[Row], names: Sequence[str] | None, where: object) -> dict[int, str]:
+def _numbered(
+    rows: Sequence[Row], names: Sequence[str] | None, where: object
+) -> tuple[dict[int, str], int]:
+    """The columns of a table without a header, and how many cells its records have."""
     lengths = Counter(map(len, rows))
     usual = max(lengths, key=lambda length: (lengths[length], length))
     extents = [_extent(row) for row in rows if len(row) == usual]
     if names is None:
         check_columns(usual, where)
-        return {at: f"column_{at + 1}" for at in range(max(extents))}
+        return dict.fromkeys(range(max(extents)), ""), usual
     if not min(extents) <= len(names) <= max(lengths):
         raise ReadError(
             f'{where}: the option "names" has {len(names)} names, but the table has {usual} '
             "columns. Give one name for each column."
         )
-    return dict(enumerate(names))
+    return dict(enumerate(names)), len(names)

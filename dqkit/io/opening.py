@@ -31,13 +31,11 @@ def open_source(table: Any, /, **options: Any) -> Source:
         return FrameSource(table)
 
     from dqkit.io.files import FileSource
-    from dqkit.io.finding import find_files
 
     places = list(table) if isinstance(table, list | tuple) else [table]
     if not places or not all(isinstance(p, str | os.PathLike) and not _is_url(p) for p in places):
         raise ReadError("a list of sources must hold one or more paths, folders or globs.")
-    name = ", ".join(map(str, places[:3])) + (", …" if len(places) > 3 else "")
-    return FileSource(name, find_files(places), parsed)
+    return FileSource(places, parsed)
 
 
 def _is_url(table: object) -> bool:

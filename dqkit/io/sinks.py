@@ -1,18 +1,18 @@
 """The formats that dqkit writes. Each opens on a file, and gives a function that takes batches."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from queue import Full, Queue
 from typing import BinaryIO
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from dqkit.frames import as_text
 
 Write = Callable[[pl.DataFrame], None]
-
-_HELD_BYTES = 4 * 2**20
-_HELD_ROWS = 100_000
 
 
 @contextmanager
@@ -35,35 +35,34 @@ def csv_sink(file: BinaryIO, schema: pl.Schema, path: Path) -> Iterator[Write]:
 
 @contextmanager
 def parquet_sink(file: BinaryIO, schema: pl.Schema, path: Path) -> Iterator[Write]:
-    """Small batches are held and joined. If they are all there is, Polars writes them at once."""
-    held = [pl.DataFrame(schema=schema)]
-    stream = None
+    """Polars pulls the batches that it writes, so it runs on a thread and is fed by a queue."""
+    batches: Queue[pl.DataFrame | None] = Queue(1)
+
+    def pull(*_: object) -> Iterator[pl.DataFrame]:
+        while (batch := batches.get()) is not None:
+            yield batch
+
+    def offer(batch: pl.DataFrame | None) -> None:
+        while not sinking.done():
+            with suppress(Full):
+                batches.put(batch, timeout=0.05)
+                break
 
     def write(batch: pl.DataFrame) -> None:
-        held.append(batch)
-        if sum(map(len, held)) >= _HELD_ROWS or sum(f.estimated_size() for f in held) > _HELD_BYTES:
-            flush()
+        offer(batch)
+        if sinking.done():
+            sinking.result()
 
-    def flush() -> None:
-        import pyarrow.parquet as pq
-
-        nonlocal stream
-        table = pl.concat(held).to_arrow(compat_level=pl.CompatLevel.oldest())
-        stream = stream or pq.ParquetWriter(file, table.schema, compression="zstd")
-        stream.write_table(table)
-        del held[1:]
-
-    try:
-        yield write
-        if stream is None:
-            pl.concat(held).write_parquet(file)
-        else:
-            flush()
-            stream.close()
-    finally:
-        if stream is not None:
-            with suppress(OSError):
-                stream.close()
+    with ThreadPoolExecutor(1, thread_name_prefix="dqkit-parquet") as pool:
+        sinking = pool.submit(register_io_source(pull, schema=schema).sink_parquet, file)
+        try:
+            yield write
+        finally:
+            offer(None)
+            # After a failure, Polars' reading thread may still be waiting for a batch.
+            with suppress(Full):
+                batches.put_nowait(None)
+    sinking.result()
 
 
 def xlsx_sink(file: BinaryIO, schema: pl.Schema, path: Path) -> AbstractContextManager[Write]:

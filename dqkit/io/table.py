@@ -30,6 +30,24 @@ class FileTable(ABC):
         """The records, as the columns of `schema` and maybe EXTRA and FAULT."""
 
 
+class PartitionTable(FileTable):
+    """A file's table, with the columns that its folders' names hold."""
+
+    def __init__(self, table: FileTable, values: dict[str, str | None]) -> None:
+        super().__init__(table.path, table.options)
+        self._table, self.assumed = table, table.assumed
+        self._values = {name: value for name, value in values.items() if name not in table.schema}
+        self.schema = pl.Schema({**table.schema, **dict.fromkeys(self._values, pl.String())})
+
+    def chunks(self) -> Iterator[pl.DataFrame]:
+        for chunk in self._table.chunks():
+            self.done, chunk = self._table.done, chunk.clone()
+            for at, (name, value) in enumerate(self._values.items(), len(self._table.schema)):
+                values = pl.repeat(value, len(chunk), dtype=pl.String, eager=True)
+                chunk.insert_column(at, values.alias(name))
+            yield chunk
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Name the file in the errors of the libraries that read it."""

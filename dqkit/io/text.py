@@ -3,10 +3,10 @@
 import codecs
 import gzip
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from dqkit.errors import ReadError
 from dqkit.io.limits import MIB, check_unpacked
@@ -19,18 +19,8 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_STRAY = re.compile("[\udc80-\udcff]")
+_SAVE = "Unpack it, or save the table as CSV or xlsx."
 _ASK = 'Set the option "encoding", such as cp1250, cp1251 or shift_jis.'
-
-
-def _as_windows(error: UnicodeError) -> tuple[str, int]:
-    """Windows reads the five bytes that cp1252 leaves undefined as Latin-1 does."""
-    assert isinstance(error, UnicodeDecodeError)
-    byte = error.object[error.start : error.start + 1]
-    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
-
-
-codecs.register_error("dqkit-windows", _as_windows)
 
 
 class TextStream:
@@ -79,50 +69,35 @@ class TextStream:
         self._file.seek(start)
         return min(size, max(self._size - start, 1))
 
-    @property
-    def is_utf8(self) -> bool:
-        """Whether what `read` gives is UTF-8, as far as is known."""
-        return self._decoder is not None or self.encoding != "cp1252"
-
     def decode(self, lines: bytes) -> str:
-        if not self.is_utf8:
-            return lines.decode("cp1252", "dqkit-windows")
         try:
-            text = lines.decode()
+            return lines.decode()
         except UnicodeDecodeError:
-            return self._decode_other(lines)
-        if not text.isascii():
-            self.encoding = self.encoding or "utf-8"
+            if self._given:
+                raise ReadError(f"{self._path}: the text is not UTF-8. {_ASK}") from None
+        from dqkit.io.decoding import decode_mixed
+
+        text, stray = decode_mixed(lines)
+        if text is None:
+            raise ReadError(f"{self._path}: the text is neither UTF-8 nor Western European. {_ASK}")
+        self.stray_bytes += stray
+        self.encoding = self.encoding or (None if stray else "cp1252")
         return text
 
-    def _decode_other(self, lines: bytes) -> str:
-        if self._given:
-            raise ReadError(f"{self._path}: the text is not {self.encoding}. {_ASK}")
-        text = lines.decode(errors="surrogateescape")
-        valid = len(text.encode(errors="ignore").decode())
-        stray, sound = len(text) - valid, valid - len(text.encode("ascii", "ignore"))
-        if self.encoding == "utf-8" or sound >= stray:
-            self.encoding, self.stray_bytes = "utf-8", self.stray_bytes + stray
-            return lines.decode(errors="dqkit-windows")
-        sample = b"\n".join(line for line in lines.splitlines() if not line.isascii())
-        if _detect(sample[:MIB], ["cp1252"]) is None:
-            raise ReadError(f"{self._path}: the text is neither UTF-8 nor Western European. {_ASK}")
-        self.encoding = "cp1252"
-        return self.decode(lines)
+    @property
+    def assumed(self) -> dict[str, Any]:
+        strays = {"stray_bytes": self.stray_bytes} if self.stray_bytes else {}
+        return {"encoding": self.encoding or "utf-8", **strays}
 
     def _wide_encoding(self, start: bytes) -> str | None:
+        """UTF-16 without a byte order mark shows by its many zeros."""
         if start.count(0) * 8 <= len(start):
             return None
-        if encoding := _detect(start, ["utf_16_le", "utf_16_be"]):
-            return encoding
-        raise ReadError(f"{self._path}: this is not a text file. Save the table as CSV or xlsx.")
+        from charset_normalizer import from_bytes
 
-
-def _detect(sample: bytes, choices: list[str]) -> str | None:
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(sample, cp_isolation=choices).best()
-    return best and codecs.lookup(best.encoding).name
+        if best := from_bytes(start, cp_isolation=["utf_16_le", "utf_16_be"]).best():
+            return codecs.lookup(best.encoding).name
+        raise ReadError(f"{self._path}: this is not a text file. {_SAVE}")
 
 
 @contextmanager

@@ -30,6 +30,7 @@ class SheetTable(FileTable):
         for column in cells.get_columns()[layout.width :]:
             if (column.str.strip_chars() != "").any():
                 layout.labels[int(column.name)] = ""
+        layout.settle()
         names, assumed = layout.describe()
         grid = Grid(layout, names)
         self._records = grid.shape(cells[:, : layout.width])

@@ -98,7 +98,7 @@ def _parse(records: memoryview, stream: TextStream, dialect: Dialect, width: int
             missing_columns="insert",
         )[len(shield) :]
 
-    if stream.is_utf8:
+    if stream.encoding != "cp1252":
         with suppress(pl.exceptions.ComputeError):
             return parse(data)
     return parse(stream.decode(data).encode())
@@ -111,7 +111,7 @@ def _any_swallows(cells: pl.DataFrame, counts: Positions, dialect: Dialect, widt
         return True
     cell, separator = pl.all(), dialect.separator
     breaks = cell.str.contains("\n", literal=True) | cell.str.contains("\r", literal=True)
-    tight = cell.str.contains(pl.escape_regex(separator) + "([^ ]|$)")
+    tight = cell.str.contains(pl.escape_regex(separator) + r"[^ \r\n]")
     suspects = cells.select(pl.any_horizontal(breaks & tight).arg_true()).to_series()
     rows = cells[suspects].fill_null("").iter_rows()
     return any(

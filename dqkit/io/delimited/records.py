@@ -49,12 +49,18 @@ class Dialect:
         }
 
     @cached_property
+    def tight(self) -> re.Pattern[str]:
+        """A separator as it stands between cells. In prose, a space follows a comma."""
+        return re.compile(re.escape(self.separator) + ("" if self.spaced else r"(?=[^ \r\n])"))
+
+    @cached_property
     def loose_cell(self) -> re.Pattern[str]:
         """A cell and its separator, in a line whose inner quotes are not doubled."""
         s, q = re.escape(self.separator), re.escape(self.quote or "")
         return re.compile(
             rf"{' *' if self.spaced else ''}(?:"
             rf"{q}(?P<regular>(?:[^{q}]|{q}{q})*+){q}{'' if self.separator == ' ' else ' *'}"
+            rf"|{q}(?P<escaped>(?:[^{q}\\]|\\.)*+){q}"
             rf"|{q}(?P<loose>(?:(?!{s}{q}).)*?){q}"
             rf"|(?P<typed>{q}[^{s}{q}]*+{q}[^{s}]*+|(?!{q})[^{s}]*+)"
             rf")(?P<end>{s}|$)"
@@ -110,8 +116,12 @@ def _read_loosely(line: str, dialect: Dialect, number: int) -> list[str]:
     line, quote, at = line.rstrip("\r\n"), dialect.quote or "", 0
     row: list[str] = []
     while match := dialect.loose_cell.match(line, at):
-        quoted = match["loose"] if match["regular"] is None else match["regular"]
-        row.append(match["typed"] if quoted is None else quoted.replace(quote * 2, quote))
+        if match["escaped"] is not None:
+            row.append(re.sub(rf"\\([\\{re.escape(quote)}])", r"\1", match["escaped"]))
+        elif match["typed"] is not None:
+            row.append(match["typed"])
+        else:
+            row.append((match["regular"] or match["loose"] or "").replace(quote * 2, quote))
         if not match["end"]:
             return row
         at = match.end()
@@ -122,20 +132,22 @@ def swallows(row: Sequence[str], dialect: Dialect, width: int) -> bool:
     """Whether a cell's lines are records, between an unclosed quote and a later stray one."""
     if width < 2 or dialect.multiline:
         return False
-    separator = dialect.separator
     for at, cell in enumerate(row):
-        if separator not in cell or len(lines := split_lines(cell)) < 2:
+        if "\n" not in cell and "\r" not in cell:
             continue
-        fitting = filled = 0
-        for number, line in enumerate(lines):
-            outside = (at if number == 0 else 0) + (
-                len(row) - at - 1 if number == len(lines) - 1 else 0
-            )
-            most = outside + line.count(separator)
-            # In prose a space follows a comma, and between cells it seldom does.
-            least = most - (0 if dialect.spaced else line.count(separator + " "))
-            filled += bool(most or line.strip())
-            fitting += least <= width - 1 <= most and (least > 0 or number == 0)
-        if fitting >= 2 and fitting * 3 > filled * 2:
+        # Whoever doubled a quote within the cell also closed it.
+        if not dialect.tight.search(cell) or re.search(
+            rf"{re.escape(dialect.quote or '')}\w", cell
+        ):
+            continue
+        lines = re.split(r"\r\n?|\n", cell)
+        outside = [at, *[0] * (len(lines) - 2), len(row) - at - 1]
+        counts = [
+            (others + len(dialect.tight.findall(line)), others + line.count(dialect.separator))
+            for line, others in zip(lines, outside, strict=True)
+            if others or line.strip()
+        ]
+        fitting = sum(0 < least <= width - 1 <= most for least, most in counts)
+        if fitting >= 2 and fitting * 3 > len(counts) * 2:
             return True
     return False

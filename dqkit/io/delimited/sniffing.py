@@ -24,6 +24,7 @@ def find_dialect(lines: Sequence[str], options: ReadOptions, usual: str) -> Dial
     """`usual` is the separator that the file's name suggests."""
     quote = None if options.quote == "none" else options.quote or '"'
     plain = Dialect(options.separator or usual, quote, multiline=options.multiline)
+    lines = list(islice(filter(str.strip, lines), _RECORDS * 20))
     text = "".join(lines[:_RECORDS])
     choices = options.separator or [each for each in _SEPARATORS if each in text and each != quote]
     dialects = [_with_spacing(replace(plain, separator=each), lines) for each in choices]

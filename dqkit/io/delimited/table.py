@@ -16,7 +16,7 @@ from dqkit.io.delimited.sniffing import find_dialect, separator_hint
 from dqkit.io.finding import suffix_of
 from dqkit.io.grid import Grid
 from dqkit.io.layout import HEAD_RECORDS, Layout, find_layout
-from dqkit.io.limits import MIB, RECORD_BYTES, check_record
+from dqkit.io.limits import MIB, check_record
 from dqkit.io.options import ReadOptions
 from dqkit.io.table import FileTable
 from dqkit.io.text import TextStream, open_text
@@ -25,14 +25,17 @@ HEAD_BYTES = 2**16
 FAST_BYTES = 2**14
 BLOCK_BYTES = 8 * MIB
 
+_HEAD_LINES = 100_000
 _LINE_END = re.compile(rb"\r\n?|\n")
 
+Record = tuple[list[str], int]
 Reader = Callable[[memoryview, TextStream, Dialect, int], Generator[pl.DataFrame, None, Block]]
 
 
 class DelimitedTable(FileTable):
     def __init__(self, path: Path, options: ReadOptions) -> None:
         super().__init__(path, options)
+        self._above = 0
         with open_text(path, options.encoding) as stream:
             layout = self._read_head(stream)
         self._layout = layout or Layout(0, {})
@@ -41,9 +44,12 @@ class DelimitedTable(FileTable):
         layout.assumed["separator"] = self._dialect.separator
         for cells in self._cells() if layout.gaps else ():
             layout.keep_used_gaps(cells)
+            if not layout.gaps:
+                break
+        layout.settle()
         names, assumed = layout.describe()
         self.schema = pl.Schema(dict.fromkeys(names, pl.String))
-        self.assumed = {"encoding": stream.encoding or "utf-8", **assumed}
+        self.assumed = stream.assumed | self.assumed | assumed
 
     def chunks(self) -> Iterator[pl.DataFrame]:
         grid = Grid(self._layout, self.schema.names())
@@ -52,39 +58,38 @@ class DelimitedTable(FileTable):
         self.assumed.update(+grid.counts)
 
     def _read_head(self, stream: TextStream) -> Layout | None:
-        data, size = b"", HEAD_BYTES
-        while True:
-            more = stream.read(size)
-            data, size = data + more, size * 2
+        data, more, records = b"", True, list[Record]()
+        while more and not _is_enough(records, len(data)):
+            check_record(len(data), f"{self.path}, line {self._above + _lines_in(records) + 1}")
+            added = stream.read(max(HEAD_BYTES, len(data)))
+            data, more = data + added, bool(added)
             lines = split_lines(stream.decode(data[: _line_end(data)] if more else data))
-            records, left = self._head_records(lines)
-            filled = sum(any(row) for row, _ in records)
-            if not more or filled >= HEAD_RECORDS or (filled > 2 and len(data) > 4 * MIB):
-                break
-            if len(data) > RECORD_BYTES:
-                above = self._above + (records[-1][1] if records else 0)
-                check_record(len(data), f"{self.path}, line {above + 1}")
-        if left and not more and not filled:
-            raise self._fault(self._above + (records[-1][1] if records else 0), NEVER_CLOSED)
+            records = self._head_records(lines)
         layout = find_layout([row for row, _ in records], self.options, self.path)
-        if layout and layout.start:
-            self._above += records[layout.start - 1][1]
+        above = self._above + _lines_in(records)
+        if layout is None and more:
+            raise self._fault(above, 'all lines up to here are empty. Set the option "skip"')
+        if layout is None and above < len(lines):
+            raise self._fault(above, NEVER_CLOSED)
+        self._above += _lines_in(records[: layout.start]) if layout else 0
         return layout
 
-    def _head_records(self, lines: list[str]) -> tuple[list[tuple[list[str], int]], bool]:
-        """The records below the skipped lines, and whether an open quote left lines over."""
-        options = self.options
+    def _head_records(self, lines: list[str]) -> list[Record]:
         hinted = separator_hint(lines[0]) if lines else None
-        self._above = max(options.skip or 0, hinted is not None)
+        self._above = max(self.options.skip or 0, hinted is not None)
         lines = lines[self._above :]
         usual = "\t" if suffix_of(self.path) in (".tsv", ".tab") else ","
-        options = replace(options, separator=options.separator or hinted)
+        options = replace(self.options, separator=self.options.separator or hinted)
         self._dialect = find_dialect(lines, options, usual)
+        records, filled = [], 0
         try:
-            records = list(islice(read_records(lines, self._dialect), HEAD_RECORDS * 5))
+            for record in islice(read_records(lines, self._dialect), _HEAD_LINES):
+                records.append(record)
+                if (filled := filled + any(record[0])) == HEAD_RECORDS:
+                    break
         except QuoteError as error:
             raise self._fault(self._above + error.line, error.problem) from None
-        return records, (records[-1][1] if records else 0) < len(lines)
+        return records
 
     def _cells(self) -> Iterator[pl.DataFrame]:
         with open_text(self.path, self.options.encoding) as stream:
@@ -113,9 +118,7 @@ class DelimitedTable(FileTable):
                 check_record(len(rest), f"{self.path}, line {line + 1}")
         if rest:
             raise self._fault(line, NEVER_CLOSED)
-        self.assumed["encoding"] = stream.encoding or self.assumed.get("encoding", "utf-8")
-        if stream.stray_bytes:
-            self.assumed["stray_bytes"] = stream.stray_bytes
+        self.assumed |= stream.assumed
 
     def _readers(self, size: int) -> list[Reader]:
         """The exact reader takes up where the fast one stops."""
@@ -130,6 +133,16 @@ class DelimitedTable(FileTable):
 
     def _fault(self, lines_above: int, problem: str) -> ReadError:
         return ReadError(f"{self.path}, line {lines_above + 1}: {problem}.")
+
+
+def _is_enough(records: list[Record], size: int) -> bool:
+    """Where records are long, fewer must do."""
+    filled = sum(any(row) for row, _ in records)
+    return filled >= (3 if size > 4 * MIB else HEAD_RECORDS) or len(records) == _HEAD_LINES
+
+
+def _lines_in(records: list[Record]) -> int:
+    return records[-1][1] if records else 0
 
 
 def _line_end(data: bytes) -> int:
