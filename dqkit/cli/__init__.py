@@ -15,6 +15,7 @@ COMMANDS = {
     "backflow": "Write a run's corrections back to the table that it read.",
     "map": "Propose which columns of two tables are the same.",
     "history": "Show past runs and what has drifted, and write the trend report.",
+    "registry": "Keep a central registry of companies, fed by batches of activities.",
 }
 
 

@@ -22,7 +22,7 @@ class Gap(NamedTuple):
 
 
 NO_GAP = Gap(0.0, "")
-UNRELATED = Gap(FAR, "other words", clash=True)
+UNRELATED = Gap(FAR, "other words")
 _SCHEMA = {"cost": pl.Float64, "reason": pl.String, "clash": pl.Boolean}
 
 

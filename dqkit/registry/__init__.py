@@ -1,0 +1,1 @@
+"""A central registry of company facilities, fed by batches of activities."""

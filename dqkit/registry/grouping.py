@@ -1,0 +1,135 @@
+"""Groups spellings into companies.
+
+The result depends only on which spellings and decisions there are, never on when they came.
+"""
+
+from collections import defaultdict
+
+import polars as pl
+
+from dqkit.match.companies.verdicts import DOUBTFUL_UP_TO, SAME_UP_TO
+from dqkit.registry.pairs import judged_pairs, rivals
+
+# Among many companies, two initials or a short typo fit one of them by chance.
+CROWD = 20
+SURE_UP_TO = 0.65
+
+
+class _Groups:
+    """Disjoint sets, of which some must stay apart."""
+
+    def __init__(self, size: int) -> None:
+        self._parent = list(range(size))
+        self._decided: set[int] = set()
+        self._refused: dict[int, set[int]] = defaultdict(set)
+        self._clashes: dict[int, set[int]] = defaultdict(set)
+
+    def find(self, node: int) -> int:
+        parent = self._parent
+        while parent[node] != node:
+            parent[node] = parent[parent[node]]
+            node = parent[node]
+        return node
+
+    def roots(self) -> pl.Series:
+        return pl.Series([self.find(node) for node in range(len(self._parent))], dtype=pl.UInt32)
+
+    def keep_apart(self, a: int, b: int, decided: bool) -> None:
+        a, b = self.find(a), self.find(b)
+        if a != b:
+            apart = self._refused if decided else self._clashes
+            apart[a].add(b)
+            apart[b].add(a)
+
+    def join(self, a: int, b: int, decided: bool = False) -> None:
+        """Join unless a reviewer refused, or spellings clash and nobody decided about them."""
+        a, b = sorted((self.find(a), self.find(b)))
+        if a == b or b in self._refused.get(a, ()):
+            return
+        if decided or a in self._decided or b in self._decided:
+            self._decided.add(a)
+        elif b in self._clashes.get(a, ()):
+            return
+        self._parent[b] = a
+        for apart in (self._refused, self._clashes):
+            for other in apart.pop(b, set()) - {a}:
+                apart[other] = apart[other] - {b} | {a}
+                apart[a].add(other)
+
+
+def group(spellings: pl.DataFrame, decisions: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    """A group number for each spelling, and the doubts as `spelling_id`, `other_id`, `reason`."""
+    # Equal standard spellings are one node, unless a reviewer has told them apart.
+    decided = pl.concat([decisions["spelling_id"], decisions["other_id"]]).implode()
+    keys = spellings.select(
+        "id", "place", "name", "street", pin=pl.when(pl.col("id").is_in(decided)).then("id")
+    )
+    by = ["place", "name", "street", "pin"]
+    nodes = keys.group_by(by).agg(pl.col("id").min()).sort(by).with_row_index("node")
+    node = keys.join(nodes, by, "left", nulls_equal=True, maintain_order="left").select(
+        "id", "node"
+    )
+
+    groups = _Groups(nodes.height)
+    for a, b, same in _between(decisions.sort("id", descending=True), node):
+        if same:
+            groups.join(a, b, decided=True)
+        else:
+            groups.keep_apart(a, b, decided=True)
+    answers = spellings.select(spelling_id="id", other_id="answers", same=1).sort("spelling_id")
+    for a, b, _ in _between(answers, node):
+        groups.join(a, b, decided=True)
+    pairs = judged_pairs(nodes)
+    _join_matches(groups, pairs, nodes)
+    roots = groups.roots()
+    return roots.gather(node["node"]), _doubts(pairs, roots, nodes["id"])
+
+
+def _between(links: pl.DataFrame, node: pl.DataFrame) -> list[tuple[int, int, int]]:
+    for side, name in (("spelling_id", "a"), ("other_id", "b")):
+        ends = node.select(pl.col("id").alias(side), pl.col("node").alias(name))
+        links = links.join(ends, side, maintain_order="left")
+    return links.filter(pl.col("a") != pl.col("b")).select("a", "b", "same").rows()
+
+
+def _join_matches(groups: _Groups, pairs: pl.DataFrame, nodes: pl.DataFrame) -> None:
+    same = pairs.filter(pl.col("cost") <= SAME_UP_TO).sort("sum", "a", "b")
+    matched = pl.concat([same["a"], same["b"]]).implode()
+    clashes = pairs.filter("clash", pl.col("a").is_in(matched), pl.col("b").is_in(matched))
+    for a, b in clashes.select("a", "b").iter_rows():
+        groups.keep_apart(a, b, decided=False)
+
+    contested = rivals(pairs, nodes)
+    clear = same.join(contested, ["a", "b"], "anti", maintain_order="left")
+    for a, b in clear.filter(pl.col("cost") <= SURE_UP_TO).select("a", "b").iter_rows():
+        groups.join(a, b)
+    crowd = nodes.select(pl.lit(groups.roots()).n_unique().over("place") > CROWD).to_series()
+    weak = pl.col("cost") > SURE_UP_TO
+    allowed = ~(weak & pl.lit(crowd).gather("a"))
+    for a, b in clear.filter(weak, allowed).select("a", "b").iter_rows():
+        groups.join(a, b)
+
+    # Rivals that turned out to be one company are none.
+    root = pl.lit(groups.roots())
+    contested = contested.filter(root.gather("full") != root.gather("rival"))
+    settled = same.join(clear, ["a", "b"], "anti", maintain_order="left")
+    settled = settled.join(contested, ["a", "b"], "anti", maintain_order="left")
+    for a, b in settled.filter(allowed).select("a", "b").iter_rows():
+        groups.join(a, b)
+
+
+def _doubts(pairs: pl.DataFrame, roots: pl.Series, ids: pl.Series) -> pl.DataFrame:
+    """The nearest pair of spellings between each two groups that are near."""
+    near = pairs.filter(pl.col("cost") <= DOUBTFUL_UP_TO)
+    ends = roots.gather(near["a"]), roots.gather(near["b"])
+    near = near.with_columns(one=pl.min_horizontal(ends), other=pl.max_horizontal(ends))
+    near = near.filter(pl.col("one") != pl.col("other")).sort("sum", "a", "b")
+    near = near.unique(["one", "other"], keep="first")
+    return near.select(
+        spelling_id=ids.gather(near["a"]),
+        other_id=ids.gather(near["b"]),
+        reason=pl.when(pl.col("cost") <= SAME_UP_TO)
+        .then(pl.col("reason") + "; but it could be another company at this address")
+        .otherwise("reason")
+        .str.strip_prefix("; but "),
+    )

@@ -1,0 +1,91 @@
+"""Regroups the spellings round some places, and stores what changed."""
+
+from dataclasses import astuple, dataclass
+
+import polars as pl
+
+from dqkit.registry import identity, schema
+from dqkit.registry.grouping import group
+from dqkit.registry.schema import MERGED
+from dqkit.registry.store import Store
+
+
+@dataclass
+class Regrouped:
+    """What happened to companies."""
+
+    new: int = 0
+    merged: int = 0
+    split: int = 0
+    doubtful: int = 0
+
+    def __add__(self, other: "Regrouped") -> "Regrouped":
+        return Regrouped(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+    def __repr__(self) -> str:
+        return (
+            f"Companies: {self.new:,} new, {self.merged:,} merged, {self.split:,} split; "
+            f"{self.doubtful:,} new pairs to review."
+        )
+
+
+def spellings_at(store: Store, places: pl.Series) -> pl.DataFrame:
+    """The spellings at these places, and at every other place that their companies reach."""
+    table = schema.spellings
+    if store.next_id(table) == 1:
+        places = places.clear()
+    found = fresh = store.rows_by(table.c.place, places)
+    while fresh.height:
+        query = table.select().with_only_columns(table.c.place).distinct()
+        reached = store.read_by(query, table.c.company_id, fresh["company_id"])
+        fresh = store.rows_by(table.c.place, reached.join(found, "place", "anti")["place"])
+        found = pl.concat([found, fresh])
+    return found
+
+
+def regroup(store: Store, spellings: pl.DataFrame, stored: pl.DataFrame, cause: str) -> Regrouped:
+    """Store `spellings` with their companies. `stored` is what the table holds of them."""
+    known = pl.concat([stored["company_id"], stored["home_id"]])
+    companies = store.rows_by(schema.companies.c.id, known)
+    unusable = spellings.filter(pl.col("place").is_null()).with_columns(company_id=None)
+    usable = spellings.drop_nulls("place")
+    groups, doubts = group(usable, store.rows_by(schema.decisions.c.spelling_id, stored["id"]))
+    usable = usable.with_columns(group=groups)
+
+    first_new = store.next_id(schema.companies)
+    ids = identity.assign_ids(usable, companies, first_new)
+    usable = usable.join(ids.select("group", "survivor").unique(), "group")
+    events = identity.events(usable, ids).with_columns(cause=pl.lit(cause))
+    usable = usable.join(
+        ids.select("group", home_id="id", at_home=True), ["group", "home_id"], "left"
+    )
+    usable = usable.with_columns(
+        company_id="survivor", home_id=pl.when("at_home").then("home_id").otherwise("survivor")
+    )
+
+    records = identity.company_records(usable)
+    store.save(schema.companies, _with_former(records, companies, ids), companies)
+    store.save(schema.spellings, pl.concat([usable, unusable], how="diagonal_relaxed"), stored)
+    store.append(schema.events, events)
+    earlier = store.rows_by(schema.doubts.c.spelling_id, stored["id"])
+    store.delete_by(schema.doubts.c.spelling_id, earlier["spelling_id"])
+    store.insert(schema.doubts, doubts.sort("spelling_id", "other_id"))
+    return Regrouped(
+        new=records.filter(pl.col("id") >= first_new).height,
+        merged=events.filter(kind="merge").height,
+        split=events.filter(kind="split").height,
+        doubtful=doubts.join(earlier, ["spelling_id", "other_id"], "anti").height,
+    )
+
+
+def _with_former(records: pl.DataFrame, stored: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+    """Add the companies that have no spelling now. They keep their last name and address."""
+    former = stored.join(records, "id", "anti").join(ids.select("id", "survivor"), "id", "left")
+    former = former.with_columns(merged_into=pl.coalesce("survivor", "merged_into"))
+    gone = pl.col("merged_into").is_not_null()
+    former = former.drop("survivor").with_columns(
+        status=pl.when(gone).then(pl.lit(MERGED)).otherwise(pl.lit(schema.EMPTY)),
+        activities=0,
+        spellings=0,
+    )
+    return pl.concat([records, former], how="diagonal_relaxed")

@@ -1,0 +1,135 @@
+"""A reviewer's decisions: merging, keeping apart, and undoing a merge."""
+
+import polars as pl
+import sqlalchemy as sa
+
+from dqkit.errors import DqkitError
+from dqkit.registry import schema
+from dqkit.registry.matching import regroup, spellings_at
+from dqkit.registry.schema import FIELDS
+from dqkit.registry.store import Store
+
+Link = tuple[int, int, bool]
+
+
+def resolve(store: Store, company_id: int) -> int:
+    """The id that a company goes by now."""
+    found = store.rows_by(schema.companies.c.id, _key(company_id))["merged_into"]
+    if found.is_empty():
+        raise DqkitError(f"there is no company {company_id}. See the ids in companies.csv.")
+    return company_id if found.item() is None else resolve(store, found.item())
+
+
+def _key(number: int) -> pl.Series:
+    """Empty for a number too large for any id."""
+    return pl.Series([number], dtype=pl.Int32, strict=False)
+
+
+def doubts(store: Store) -> pl.DataFrame:
+    """The pairs of companies that may be one, and that nobody has kept apart."""
+    ends = ["company_id", "other_id"]
+    pairs = pl.concat([_companies_of(store, schema.doubts, "reason"), *_namesakes(store)])
+    pairs = pairs.with_columns(company_id=pl.min_horizontal(ends), other_id=pl.max_horizontal(ends))
+    refused = _companies_of(store, schema.decisions, "same").filter(same=0)
+    refused = refused.select(company_id=pl.min_horizontal(ends), other_id=pl.max_horizontal(ends))
+    pairs = pairs.filter(pl.col("company_id") != pl.col("other_id")).join(refused, ends, "anti")
+    pairs = pairs.sort(*ends, "reason").unique(ends, keep="first", maintain_order=True)
+    sides = store.rows_by(schema.companies.c.id, pl.concat([pairs[end] for end in ends]))
+    sides = sides.filter(pl.col("activities") > 0).select("id", *FIELDS, "activities")
+    pairs = pairs.join(sides, left_on="company_id", right_on="id")
+    return pairs.join(sides.select(pl.all().name.prefix("other_")), "other_id").sort(ends)
+
+
+def _companies_of(store: Store, links: sa.Table, column: str) -> pl.DataFrame:
+    one, other = schema.spellings.alias(), schema.spellings.alias()
+    query = sa.select(one.c.company_id, other.c.company_id.label("other_id"), links.c[column])
+    query = query.join_from(links, one, one.c.id == links.c.spelling_id)
+    return store.read(query.join(other, other.c.id == links.c.other_id)).drop_nulls()
+
+
+def _namesakes(store: Store) -> list[pl.DataFrame]:
+    """Companies of one name whose places differ, but perhaps only by a slip."""
+    company = schema.companies.c
+    active = company.activities > 0
+    shared = sa.select(company.name_key).where(active).group_by(company.name_key)
+    query = sa.select(company["id", "name_key", "street", "city", "state", "zip", "place"])
+    found = store.read(
+        query.where(active, company.name_key.in_(shared.having(sa.func.count() > 1)))
+    )
+    found = found.rename({"id": "company_id"})
+    others = found.rename({"company_id": "other_id"})
+    unnumbered = found.filter(pl.col("place").str.ends_with("/"))
+    kinds = {
+        "same name and street, another ZIP": found.join(
+            others, ["name_key", "street", "city", "state"]
+        ),
+        "same name and ZIP, no house number": unnumbered.join(others, ["name_key", "zip"]),
+    }
+    return [
+        pairs.filter(pl.col("place") != pl.col("place_right")).select(
+            "company_id", "other_id", reason=pl.lit(reason)
+        )
+        for reason, pairs in kinds.items()
+    ]
+
+
+def decide(store: Store, company_id: int, other_id: int, same: bool) -> None:
+    ids = [resolve(store, each) for each in (company_id, other_id)]
+    if ids[0] == ids[1]:
+        advice = "" if same else " To part them, undo the merge or separate a spelling."
+        raise DqkitError(f"{company_id} and {other_id} are one company already.{advice}")
+    one, other = (_members(store, each) for each in ids)
+    _record(store, [(one[0], other[0], same)], "review")
+
+
+def undo(store: Store, company_id: int) -> None:
+    """Give a merged company back its id and its spellings, for good."""
+    survivor = resolve(store, company_id)
+    merges = store.rows_by(schema.events.c.company_id, pl.Series([company_id])).filter(kind="merge")
+    if survivor == company_id:
+        raise DqkitError(f"company {company_id} is not merged into another. Name the id that went.")
+    merge, members = merges.sort("id").row(-1, named=True), _members(store, survivor)
+    leaving = [each for each in members if str(each) in merge["spellings"].split()]
+    rest = [each for each in members if each not in leaving]
+    # Spellings that came after the merge are left to find their own side.
+    staying = [each for each in rest if str(each) in (merge["other_spellings"] or "").split()]
+    _part(store, leaving, staying or rest[:1], f"undoing the merge of {company_id}")
+
+
+def separate(store: Store, spelling_id: int) -> int:
+    """Take a spelling out of its company, and return its new one."""
+    found = store.rows_by(schema.spellings.c.id, _key(spelling_id)).drop_nulls("company_id")
+    if found.is_empty():
+        raise DqkitError(f"no company has a spelling {spelling_id}. See a company's report.")
+    members = store.rows_by(schema.spellings.c.company_id, found["company_id"]).sort("id")
+    # Its twins go with it, and so does what a service answered about it.
+    leaving = members.join(found, ["name", "street", "place"], "semi", nulls_equal=True)
+    if leaving.height == members.height:
+        leaving = found
+    leaving = pl.concat([leaving, members.join(leaving.select(answers="id"), "answers", "semi")])
+    staying = members.join(leaving, "id", "anti")
+    _part(store, sorted(set(leaving["id"])), sorted(staying["id"]), "review")
+    return int(store.rows_by(schema.spellings.c.id, found["id"])["company_id"].item())
+
+
+def _members(store: Store, company_id: int) -> list[int]:
+    """A company's spellings, starting with the one that holds its id."""
+    found = store.rows_by(schema.spellings.c.company_id, pl.Series([company_id]))
+    if found.is_empty():
+        raise DqkitError(f"company {company_id} has no spellings left, so nothing can be decided.")
+    return found.sort(pl.col("home_id") != company_id, "id")["id"].to_list()
+
+
+def _part(store: Store, one: list[int], other: list[int], cause: str) -> None:
+    if not one or not other:
+        raise DqkitError("there is nothing to part: all of the company is on one side.")
+    within = [(side[0], each, True) for side in (one, other) for each in side[1:]]
+    _record(store, [*within, (one[0], other[0], False)], cause)
+
+
+def _record(store: Store, links: list[Link], cause: str) -> None:
+    rows = pl.DataFrame(links, ["spelling_id", "other_id", "same"], orient="row").cast(pl.Int64)
+    store.append(schema.decisions, rows)
+    named = store.rows_by(schema.spellings.c.id, pl.concat([rows["spelling_id"], rows["other_id"]]))
+    stored = spellings_at(store, named["place"])
+    regroup(store, stored, stored, cause)

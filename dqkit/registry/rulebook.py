@@ -1,0 +1,29 @@
+"""Keeps every spelling standardised by the rules that are in force."""
+
+from pathlib import Path
+
+from dqkit.errors import RulesError
+from dqkit.registry import schema
+from dqkit.registry.matching import Regrouped, regroup
+from dqkit.registry.standardising import Standardiser
+from dqkit.registry.store import Store
+
+
+def follow_rules(store: Store, path: Path | None) -> tuple[Standardiser, Regrouped]:
+    """The given rules, or those last given. If they have changed, all is matched anew."""
+    remembered = store.setting("rules_path")
+    if path is None and remembered and not Path(remembered).is_file():
+        raise RulesError(
+            f"The registry was standardised by {remembered}, which is not there. "
+            "Say where that rule file is now, with rules= or --rules."
+        )
+    standardiser = Standardiser(str(path) if path else remembered)
+    if path and str(path) != remembered:
+        store.set("rules_path", str(path))
+    if store.setting("rules_digest") == standardiser.digest:
+        return standardiser, Regrouped()
+    store.set("rules_digest", standardiser.digest)
+    stored = store.read(schema.spellings.select())
+    if stored.is_empty():
+        return standardiser, Regrouped()
+    return standardiser, regroup(store, standardiser.apply(stored), stored, "changed rules")

@@ -1,0 +1,39 @@
+"""The registry's pages."""
+
+import json
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from dqkit.errors import WriteError
+from dqkit.io import replace_file
+from dqkit.report.page import render
+
+
+@dataclass(repr=False)
+class Page:
+    """A report on the registry. It shows itself in a notebook, and needs no network."""
+
+    kind: str
+    figures: dict[str, Any]
+    links: dict[int | str, str] | None = None
+    """Where the pages of company ids and of sources are, if they are saved beside this one."""
+
+    def to_html(self, fragment: bool = False) -> str:
+        template = Path(__file__).with_name(f"{self.kind}.html")
+        return render(template, fragment, links=self.links or {}, parse=json.loads, **self.figures)
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write the page, and return its path."""
+        path = Path(path).expanduser()
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise WriteError(f"{path}: a report is a web page. Give a name that ends in .html.")
+        replace_file(path, self.to_html())
+        return path
+
+    def _repr_html_(self) -> str:
+        return self.to_html(fragment=True)
+
+    def __repr__(self) -> str:
+        return f"<Registry report: {self.kind}>"
