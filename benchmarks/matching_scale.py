@@ -46,7 +46,8 @@ def measure(folder: Path, scale: float) -> str:
         "Seconds",
         "Peak GiB (goal: under 4)",
     ]
-    return f"{markdown(header, rows)}\n\ndqkit is {seconds[1] / seconds[0]:.1f} times as fast (goal: 2)."
+    ratio = f"dqkit is {seconds[1] / seconds[0]:.1f} times as fast (goal: 2)."
+    return f"{markdown(header, rows)}\n\n{ratio}"
 
 
 def crowded(table: pl.DataFrame) -> pl.DataFrame:

@@ -68,7 +68,7 @@ class Matches:
         return self._labelled(explain.doubtful_pairs(self._found))
 
     def explain(self, left: Hashable = None, right: Hashable = None) -> "pd.DataFrame":
-        """Field by field, how two rows agree and the `bits` for or against. By default, all `pairs`."""
+        """How two rows, or else all `pairs`, agree in each field, and the `bits` for or against."""
         if left is None and right is None:
             pairs = explain.matched_pairs(self._found)
             rows = pairs["left"].to_numpy(), pairs["right"].to_numpy()
@@ -81,8 +81,8 @@ class Matches:
         return [explain.record_at(self._found, self._position(row)) for row in (left, right)]
 
     def __repr__(self) -> str:
-        things = self.clusters.nunique()
-        return f"<Matches: {len(self.clusters):,} rows, {things:,} things, {len(self.doubtful):,} pairs in doubt>"
+        rows, things, doubts = len(self.clusters), self.clusters.nunique(), len(self.doubtful)
+        return f"<Matches: {rows:,} rows, {things:,} things, {doubts:,} pairs in doubt>"
 
     def _position(self, label: Hashable) -> int:
         if label not in self._index:

@@ -1,4 +1,4 @@
-"""A person's verdicts on pairs of records. Records are named by content, so verdicts outlive a batch."""
+"""Verdicts on pairs of records, which are named by content so that verdicts outlive a batch."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from dqkit.errors import DqkitError
+from dqkit.errors import DqkitError, LimitError
 from dqkit.frames import PRIVATE, as_text, col, find_column
 from dqkit.match.records.arrays import Floats, Ints, among, components, pack, unpack
 
+MOST_PAIRS_PER_ANSWER = 10_000
 Record = Mapping[str, object]
 Answer = Sequence[Record]
 _Key = tuple[tuple[str, str], ...]
@@ -52,6 +53,11 @@ class Answers:
             False: [np.zeros(0, np.int64)],
         }
         for one, other, yes in self.verdicts:
+            if len(records[one]) * len(records[other]) > MOST_PAIRS_PER_ANSWER:
+                raise LimitError(
+                    f"an answer is about more than {MOST_PAIRS_PER_ANSWER:,} pairs of records. "
+                    "Name its two records by more of their columns."
+                )
             found[yes].append(pack(records[one][:, None], records[other][None, :]).ravel())
         same, different = (np.unique(np.concatenate(found[yes])) for yes in (True, False))
         label = components(size, *unpack(same))

@@ -67,7 +67,8 @@ def _closed_up(names: pl.Series) -> pl.Series:
 
 def _compare_amounts(field: Field, one: Ints, other: Ints) -> Ints:
     a, b = (field.values.gather(ids).cast(pl.Float64).to_numpy() for ids in (one, other))
-    return np.where(abs(a - b) <= 0.1 * np.maximum(abs(a), abs(b)), Level.ALIKE, Level.DIFFERENT)
+    tolerance = (0.0002 if field.is_precise else 0.1) * np.maximum(abs(a), abs(b))
+    return np.where(abs(a - b) <= tolerance, Level.ALIKE, Level.DIFFERENT)
 
 
 def _compare_codes(field: Field, one: Ints, other: Ints) -> Ints:

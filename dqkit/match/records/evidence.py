@@ -1,4 +1,4 @@
-"""What each field says about a pair, in bits: Fellegi and Sunter's weights, by each value's rarity."""
+"""What each field says about a pair, in bits: Fellegi-Sunter weights, by a value's rarity."""
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Weights:
 
     def weigh(self, pairs: Pairs) -> tuple[Floats, Floats, Floats]:
         """The odds in bits by name and birth alone, by all fields, and the best other field."""
-        own, best, gain, worst, loss, move = np.zeros((6, len(pairs.left)), np.float32)
+        own, best, gain, worst, loss = np.zeros((5, len(pairs.left)), np.float32)
         own += np.log2(self.duplicated / self.population)
         for index, field in enumerate(self.fields):
             bits = self._bits(index, pairs)
@@ -44,14 +44,14 @@ class Weights:
             best, worst = np.maximum(best, bits), np.minimum(worst, bits)
             gain += bits.clip(min=0)
             loss += bits.clip(max=0)
-            if index == pairs.street_field:
-                move = bits.clip(max=0)
         gain = best + _FURTHER_FIELDS * (gain - best)
         loss = worst + _FURTHER_FIELDS * (loss - worst)
         if self.fields[0].role.kind != Kind.PERSON:
             gain[pairs.moved] *= _AT_ANOTHER_STREET
-        # A move explains every other difference.
-        return own, own + gain + np.where(pairs.moved, move, loss), best
+        if pairs.street_field is not None:
+            # A move explains every other difference.
+            loss[pairs.moved] = np.log2(self.usual[pairs.street_field][Level.FAINT :].sum())
+        return own, own + gain + loss, best
 
     def learn(self, pairs: Pairs, match: Floats) -> None:
         """Count how each field fares among duplicates that the remaining fields vouch for."""

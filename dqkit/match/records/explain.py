@@ -63,7 +63,7 @@ def matched_pairs(matching: Matching) -> pl.DataFrame:
 
 
 def doubtful_pairs(matching: Matching) -> pl.DataFrame:
-    """Pairs of rows that could go either way, the most doubtful first, one for each two clusters."""
+    """Pairs that could go either way, the most doubtful first, one for each two clusters."""
     probability = pl.col("probability")
     pairs = _scored(matching).filter(
         pl.when("matched").then(probability < DOUBTFUL[1]).otherwise(probability > DOUBTFUL[0])
@@ -103,7 +103,7 @@ def _scored(matching: Matching) -> pl.DataFrame:
 
 def _shown(table: pl.DataFrame, columns: list[str], rows: Ints) -> pl.Series:
     cells = pl.DataFrame(
-        [table[name].gather(rows).alias(str(at)) for at, name in enumerate(columns)]
+        [table[name].alias(str(at)).gather(rows) for at, name in enumerate(columns)]
     )
     return cells.select(
         pl.concat_str(pl.all(), separator=" ", ignore_nulls=True).replace("", None)

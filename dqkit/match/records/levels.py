@@ -8,7 +8,8 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
 from dqkit.match.records.arrays import Ints
-from dqkit.match.records.fields import Field, Words
+from dqkit.match.records.fields import Field
+from dqkit.match.records.words import Words
 
 
 class Level(IntEnum):

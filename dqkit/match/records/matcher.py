@@ -1,8 +1,8 @@
 """The stages of matching, from a table to a cluster for each row."""
 
 from collections.abc import Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -11,11 +11,12 @@ from dqkit.errors import DqkitError
 from dqkit.frames import as_text, data_columns, find_column
 from dqkit.match.records.answers import Answer, Answers
 from dqkit.match.records.arrays import Flags, Floats, Ints, unpack
-from dqkit.match.records.fields import SMALLEST_POPULATION, Field, encode, read_field
+from dqkit.match.records.fields import SMALLEST_POPULATION, Field
 from dqkit.match.records.linkage import THRESHOLD
 from dqkit.match.records.model import Model
+from dqkit.match.records.normal import encode, read_values
 from dqkit.match.records.renames import find_renames
-from dqkit.match.records.roles import assign_roles
+from dqkit.match.records.roles import Role, assign_roles
 from dqkit.match.records.scoring import Scored, score_pairs
 
 
@@ -44,7 +45,7 @@ def match(
 
     Without `columns`, all are compared but for row ids and those that are `ignored`.
     """
-    text = pl.DataFrame([_cells(table[name]) for name in data_columns(table.columns)])
+    text = pl.DataFrame({name: _cells(table[name]) for name in data_columns(table.columns)})
     source = None if source is None else find_column(source, text.columns)
     chosen = _chosen([n for n in text.columns if columns or n not in ignored], columns, source)
     answers = Answers.find(text, same, different)
@@ -53,26 +54,35 @@ def match(
         rows = np.arange(len(table))
         return Matching(text, rows, rows, None, rows[:0], np.zeros(0), source)
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        fields = list(pool.map(lambda role: read_field(text, role), roles))
         origin = np.zeros(len(text), np.int32) if source is None else _number(text[source])
-        record_of, first = _distinct([*(f.ids for f in fields), origin, answers.tags(len(text))])
-        fields = [replace(field, ids=field.ids[first]) for field in fields]
-        list(pool.map(Field.prepare, fields))
+        fields, record_of, first = _records(text, roles, [origin, answers.tags(len(text))], pool)
         sources = None if source is None else origin[first]
         repeats = np.bincount(record_of) > 1
         answered = answers.pairs(record_of, len(first))
         model, scored = score_pairs(fields, sources, np.flatnonzero(repeats), answered, pool)
+    has_row_ids = len(chosen) > sum(len(role.columns) for role in roles)
+    # Rows that have ids, no names and mostly the same values are items of a few makes.
+    makes = has_row_ids and not roles[0].is_name and 2 * len(first) < len(text)
+    scored.probability *= not makes
     label = scored.clusters(len(first), sources)
     _add_renames(
         scored, label, *find_renames(fields, label, np.where(repeats, -1, first), text, sources)
     )
-    has_row_ids = len(chosen) > sum(len(role.columns) for role in roles)
-    whole = _stands_for_all(model, scored, len(text) if has_row_ids else None)
+    whole = _stands_for_all(model, scored, has_row_ids, makes)
     clusters = _spread(text, label, record_of, repeats & ~whole)
     is_open = np.isnan(scored.answer)
     return Matching(
         text, clusters, record_of, model, scored.pairs[is_open], scored.probability[is_open], source
     )
+
+
+def _records(
+    text: pl.DataFrame, roles: list[Role], marks: list[Ints], pool: Executor
+) -> tuple[list[Field], Ints, Ints]:
+    """The fields of the distinct records, each row's record, and a row of each record."""
+    ids, values = zip(*pool.map(lambda role: read_values(text, role), roles), strict=True)
+    record_of, first = _distinct([*ids, *marks])
+    return list(pool.map(Field, roles, (each[first] for each in ids), values)), record_of, first
 
 
 def _add_renames(scored: Scored, label: Ints, pairs: Ints, probability: float) -> None:
@@ -86,17 +96,15 @@ def _add_renames(scored: Scored, label: Ints, pairs: Ints, probability: float) -
         label[right] = left
 
 
-def _stands_for_all(model: Model, scored: Scored, rows_with_ids: int | None) -> Flags:
+def _stands_for_all(model: Model, scored: Scored, has_row_ids: bool, makes: bool) -> Flags:
     """For each record, whether rows that read the same are one thing, or too bare to tell."""
     filled = np.sum([(field.ids > 0) * (field.entropy + 1) for field in model.fields], axis=0)
     whole: Flags = filled > sum(field.entropy + 1 for field in model.fields) / 2
     left, right = unpack(scored.pairs)
     if model.fields[0].role.is_name:
         whole[left[(left == right) & (scored.probability > THRESHOLD)]] = True
-    elif rows_with_ids:
-        # Things that have ids and no names can be of one make, unless repeats are the exception.
-        telling = filled > 2 * np.log2(max(model.size, SMALLEST_POPULATION))
-        whole &= telling & (2 * model.size > rows_with_ids)
+    elif has_row_ids:
+        whole &= (filled > 2 * np.log2(max(model.size, SMALLEST_POPULATION))) & (not makes)
     if model.sources is not None:
         whole &= model.sources == 0
     whole[np.r_[left[scored.answer == 1], right[scored.answer == 1]]] = True
@@ -106,7 +114,7 @@ def _stands_for_all(model: Model, scored: Scored, rows_with_ids: int | None) -> 
 def _cells(column: pl.Series) -> pl.Series:
     values = column.alias("value")
     text = as_text(values.fill_nan(None) if values.dtype.is_float() else values)
-    return text.replace("", None).alias(column.name)
+    return text.replace("", None)
 
 
 def _chosen(names: list[str], columns: Sequence[str] | None, source: str | None) -> list[str]:
@@ -138,7 +146,7 @@ def _distinct(columns: list[Ints]) -> tuple[Ints, Ints]:
 
 
 def _spread(text: pl.DataFrame, label: Ints, record_of: Ints, split: Flags) -> Ints:
-    """Each row's cluster. Of a record that is split, the least row stays and the others stand alone."""
+    """Each row's cluster. Of a split record, the least row stays and the others stand alone."""
     rows = np.flatnonzero(split[record_of])
     clusters = label[record_of]
     if len(rows):

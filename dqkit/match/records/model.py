@@ -39,7 +39,7 @@ class Model:
                 patterns.SAME_NAME[pattern] | pairs.fields[0].numbered
             )
             self.weights.learn(pairs, np.maximum(match, by_name) * weight)
-            sure = ((match > 0.8) | patterns.CONFIRMED[pattern]) & possible
+            sure = ((match > 0.8) | patterns.CONFIRMED[pattern] | pairs.identical) & possible
             self.weights.count(components(self.size, pairs.left[sure], pairs.right[sure]))
         _, match, pattern = self._calibrate(pairs)
         self._heed(match[answered], pattern[answered], answers[answered])
@@ -55,7 +55,7 @@ class Model:
         return _from_bits(own), _from_bits(bits), patterns.pattern_of(pairs, crowded)
 
     def _calibrate(self, pairs: Pairs) -> tuple[Floats, Floats, Ints]:
-        """Set the limits on look-alikes. Gives the probabilities by name and in all, and patterns."""
+        """Limit the look-alikes. Gives the probabilities by name and in all, and the patterns."""
         by_name, alone, pattern = self._weigh(pairs)
         within = self._within(pairs)
         across = np.bincount(pattern, alone * ~within, patterns.COUNT)

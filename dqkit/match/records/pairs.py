@@ -70,12 +70,23 @@ class Pairs:
         return proof
 
     @cached_property
+    def identical(self) -> Flags:
+        """Records that only a source or an answer has kept apart."""
+        same: Flags = np.all([each.left == each.right for each in self.fields], axis=0)
+        return same
+
+    @cached_property
     def street_field(self) -> int | None:
         return self._find(Kind.STREET)
 
     @cached_property
     def moved(self) -> Flags:
-        return self._level(self.street_field) >= Level.FAINT
+        street = self._level(self.street_field)
+        if self.street_field is None:
+            return street > Level.BLANK
+        elsewhere = self._level(self._find(Kind.PLACE)) >= Level.DIFFERENT
+        moved: Flags = (street >= Level.FAINT) | ((street == Level.BLANK) & elsewhere)
+        return moved
 
     @cached_property
     def same_street(self) -> Flags:
@@ -90,7 +101,7 @@ class Pairs:
 
     @cached_property
     def vouched(self) -> list[Flags]:
-        """For each field, the pairs that mostly agree without it. A move takes other fields along."""
+        """For each field, the pairs that mostly agree without it; for the street, all of them."""
         agreed, compared = self._totals
         parts = (self._part(index) for index in range(len(self.table)))
         return [

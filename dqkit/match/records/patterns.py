@@ -31,7 +31,7 @@ _WARINESS = np.array([10, 3, 3, 3, 10, 20, 20, 20])
 # The same for pairs that have nothing but a name in common.
 _NAME_ALONE = 8
 _SMALL = 200
-_NEW_NAMES = {Level.ALIKE: 0.3, Level.FAINT: 0.1}
+_NEW_NAMES = {Level.ALIKE: 0.3, Level.DIFFERENT: 0.05}
 _RELATIVE = 0.3
 
 
@@ -70,6 +70,14 @@ def allowed_shares(seen: Floats, name: Field) -> Floats:
     )
     allowed: Floats = (room.ravel() / (grid.ravel() + wariness)).clip(max=1)
     if of_people:
+        # Where there are households, some of their members have the same name.
+        relatives, namesakes = (
+            grid[Level.ALIKE, Level.DIFFERENT].sum(),
+            named[Level.DIFFERENT].sum(),
+        )
+        allowed[SAME_NAME & (_PROOF == Level.DIFFERENT)] *= max(
+            1 - 0.1 * relatives / (namesakes + 1), 0.2
+        )
         unproven = (_NAME >= Level.ALIKE) & ~_PROVEN
         allowed[unproven] = allowed[unproven].clip(max=_RELATIVE)
     if name.is_catalogue:
@@ -90,6 +98,6 @@ def _spoilt_names(grid: Floats, of_people: bool) -> Floats:
     spoilt[[Level.SAME, Level.CLOSE]] = 1
     # Each step away takes one more change, but a person's surname changes all at once.
     for level, step in ((Level.ALIKE, 0.7), (Level.FAINT, 0.4), (Level.DIFFERENT, 0.2)):
-        floor = _NEW_NAMES.get(level, 0) * (of_people)
+        floor = _NEW_NAMES.get(level, 0) * of_people
         spoilt[level] = min(spoilt[level], max(step * spoilt[level - 1], floor))
     return spoilt

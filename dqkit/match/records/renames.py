@@ -1,4 +1,4 @@
-"""Organisations that changed their name: two records, otherwise unmatched, alone at one address.
+"""Organisations that changed their name: two records, otherwise unmatched, alone in one building.
 
 Two such records may as well be neighbours. The addresses with three or more records show how many
 pairs of neighbours to expect, and only a surplus over that is put down to new names.
@@ -7,7 +7,8 @@ pairs of neighbours to expect, and only a surplus over that is put down to new n
 import numpy as np
 import polars as pl
 
-from dqkit.match.records.arrays import Flags, Ints, pack
+from dqkit.match.companies import street_parts
+from dqkit.match.records.arrays import Flags, Floats, Ints, pack
 from dqkit.match.records.fields import Field
 from dqkit.match.records.levels import Level
 from dqkit.match.records.pairs import Pairs
@@ -39,9 +40,17 @@ def find_renames(
     kept = _carried_over(
         Pairs.compare(fields, left, right), table[street.role.columns[0]].alias("value"), row_of
     )
+    kept &= _in_building(street)[street.ids[left]] == 2
     if sources is not None:
         kept &= (sources[left] != sources[right]) | (sources[left] == 0)
     return pack(left[kept], right[kept]), float(np.clip(renamed / max(len(left), 1), 0, 0.8))
+
+
+def _in_building(street: Field) -> Floats:
+    """For each street line, the records in its building, whatever their suite or floor."""
+    parts = street_parts(street.values)
+    building = (parts["number"] + " " + parts["rest"].str.head(6)).rank("dense").to_numpy()
+    return np.bincount(building, street.counts)[building]
 
 
 def _carried_over(pairs: Pairs, streets: pl.Series, row_of: Ints) -> Flags:

@@ -7,7 +7,9 @@ from enum import StrEnum
 import polars as pl
 
 from dqkit.dictionary import recognise
+from dqkit.errors import LimitError
 
+MOST_COLUMNS = 250
 SAMPLE = 1000
 _NAME_HINT = re.compile(r"name|title|titre|titel|\bnom\b|nombre|company|firm|organi[sz]ation")
 _FIRST_NAME_HINT = re.compile(r"(first|given|fore|middle|\bf|vor) ?name|^(first|given|pr[eé]nom)$")
@@ -17,7 +19,8 @@ _STREET_HINT = re.compile(r"addr|adress|street")
 _PLACE_HINT = re.compile(r"city|town|suburb|state|country|county|region|ville")
 _PHONE_HINT = re.compile(r"phone|\btel|mobile|cell|fax")
 _PHONE = r"^\+|^\D*(\d\D*){10,15}$|^\d{3}[ .-]\d{4}$"
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTHS = "|".join(MONTHS)
 _DATE = (
     rf"^(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|(19|20)\d\d[01]\d[0-3]\d"
     rf"|\d\d?[ -]({_MONTHS})\w*[ -]\d{{4}}|({_MONTHS})\w* \d\d?,? \d{{4}})( 00:00:00)?$"
@@ -78,6 +81,11 @@ class _Look:
 
 def assign_roles(table: list[pl.Series], keep_all: bool) -> list[Role]:
     """The fields of columns of text, the name first. Row ids are left out unless `keep_all`."""
+    if len(table) > MOST_COLUMNS:
+        raise LimitError(
+            f"records are matched on at most {MOST_COLUMNS} columns, and this table has "
+            f"{len(table):,}. List those that say what a record is under columns."
+        )
     looks = [look for column in table if (look := _look_at(column))]
     for look in looks:
         look.kind = _kind(look)

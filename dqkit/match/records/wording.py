@@ -7,11 +7,13 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
 from dqkit.match.records.arrays import Flags, Floats, Ints, among, pack, spans
-from dqkit.match.records.fields import Field, Words
+from dqkit.match.records.fields import Field
 from dqkit.match.records.levels import Level, edits
 from dqkit.match.records.roles import Kind
+from dqkit.match.records.words import Words
 
 MOST_WORD_PAIRS = 36
+_LONGEST_ABBREVIATION = 6
 _TYPO, _NICKNAME, _ABBREVIATION = 0.9, 0.8, 0.7
 # That nothing is left over is itself rare.
 _CLOSE_BITS = 2
@@ -117,6 +119,7 @@ def _likeness(words: Words, one: Ints, other: Ints, shortest: int) -> Floats:
     short, long = np.where(swap, other, one), np.where(swap, one, other)
     credit, lengths = np.zeros(len(one)), words.lengths[short]
     inside = (words.initials[short] == words.initials[long]) & (lengths >= shortest)
+    inside &= lengths <= _LONGEST_ABBREVIATION
     inside &= words.trivial[long] | ~words.trivial[short]
     at = np.flatnonzero(inside & (words.characters[short] & ~words.characters[long] == 0))
     a, b = words.vocabulary.gather(short[at]), words.vocabulary.gather(long[at])

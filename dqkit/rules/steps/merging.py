@@ -89,7 +89,7 @@ class Merge(Step):
         return ranked.unique("head", keep="first")
 
     def _times(self, part: pl.DataFrame) -> list[pl.Series]:
-        """Keys that sort rows by date. Text such as 03/04/2024 would sort wrongly, so it is refused."""
+        """Keys that sort rows by date. Text such as 03/04/2024 would sort wrongly."""
         values = part[self.latest_by or ""].alias("value")
         if values.dtype.is_temporal() or values.dtype.is_numeric():
             return [values]

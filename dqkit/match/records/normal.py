@@ -1,0 +1,119 @@
+"""Cells in a normal form of lower-case ASCII, and numbered by it."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+from anyascii import anyascii
+
+from dqkit.dictionary.recognition import MISSING_MARKERS
+from dqkit.match.records.arrays import Ints, runs
+from dqkit.match.records.roles import MONTHS, Kind, Role
+
+_PLACEHOLDERS = ["n a", "unknown", "none", "null", "tbd"]
+_BLANKS = [*MISSING_MARKERS, *_PLACEHOLDERS, *(f"{word} {word}" for word in _PLACEHOLDERS)]
+_NO_PHONE = ["0", *(digit * count for digit in "19" for count in (7, 10))]
+_BIT = np.zeros(256, np.uint32)
+_BIT[list(b"abcdefghijklmnopqrstuvwxyz0123456789")] = 1 << np.arange(36) % 32
+
+
+def read_values(table: pl.DataFrame, role: Role) -> tuple[Ints, pl.Series]:
+    """A field's distinct values in a table of text, and each row's place among them."""
+    text, *more = (table[column].alias("value").fill_null("") for column in role.columns)
+    for part in more:
+        text = text + " " + part
+    return encode(text, lambda values: _normalise(values, role), ordered=role.is_name)
+
+
+def encode(
+    text: pl.Series, normalise: Callable[[pl.Series], pl.Series], ordered: bool
+) -> tuple[Ints, pl.Series]:
+    """Each text's place among the distinct normal forms, of which the first is the empty one.
+
+    Their order never depends on that of the texts. It is alphabetical only if `ordered`.
+    """
+    spelling_of, first = _group(text.hash().to_numpy())
+    # Texts are far quicker to read in the order in which they lie in memory.
+    kept = np.zeros(len(text), bool)
+    kept[first] = True
+    spelling_of = (np.cumsum(kept, dtype=np.int32) - 1)[first][spelling_of]
+    normal = pl.concat([pl.Series(text.name, [""]), normalise(text.filter(kept))])
+    keys = normal.rank("dense") if ordered else normal.hash().set(normal == "", 0)
+    place_of, first = _group(keys.to_numpy())
+    return place_of[1:][spelling_of], normal.gather(first)
+
+
+def _group(keys: Ints) -> tuple[Ints, Ints]:
+    """Each key's rank among the distinct keys, and a position of each of those."""
+    order = np.argsort(keys)
+    starts, lengths = runs(keys[order])
+    ranks = np.empty(len(keys), np.int32)
+    ranks[order] = np.repeat(np.arange(len(starts), dtype=np.int32), lengths)
+    return ranks, order[starts]
+
+
+def _normalise(values: pl.Series, role: Role) -> pl.Series:
+    foreign = (values.str.len_bytes() != values.str.len_chars()).arg_true()
+    if len(foreign):
+        values = values.clone().scatter(foreign, [anyascii(v) for v in values.gather(foreign)])
+    text = pl.col("value").str.to_lowercase()
+    if role.kind in (Kind.DATE, Kind.BIRTH):
+        text = _date(text)
+    elif role.kind == Kind.AMOUNT:
+        text = text.str.replace_all(r"[^0-9.-]", "").cast(pl.Float64, strict=False).cast(pl.String)
+    elif role.kind == Kind.EMAIL:
+        text = text.str.strip_chars()
+    elif role.kind in (Kind.CODE, Kind.PHONE):
+        text = _code(text, role.kind)
+    else:
+        text = _words(text, role)
+    normal = pl.DataFrame({"value": values}).select(text.fill_null("")).to_series()
+    return normal.set(normal.is_in(_BLANKS + _NO_PHONE * (role.kind == Kind.PHONE)), "")
+
+
+def _words(text: pl.Expr, role: Role) -> pl.Expr:
+    text = text.str.replace_many(["'", "&"], ["", " and "])
+    if role.is_name and role.kind == Kind.WORDS:
+        # C++, C# and C are three things.
+        text = text.str.replace_all(r"(\w)\++(\W|$)", "$1 plus$2")
+        text = text.str.replace_all(r"([a-z])#(\s|$)", "$1 sharp$2")
+    if role.kind != Kind.PERSON:
+        text = text.str.replace_all(r"([0-9])(?:st|nd|rd|th)\b", "$1")
+    return text.str.extract_all(r"[a-z]+|[0-9]+").list.join(" ")
+
+
+def _code(text: pl.Expr, kind: Kind) -> pl.Expr:
+    """Without punctuation, and without what a spreadsheet takes or adds: leading zeros and ".0"."""
+    text = text.str.strip_suffix(".0")
+    if kind == Kind.CODE:
+        text = text.str.replace("^-([0-9])", "minus$1")
+    text = text.str.replace_all(r"[^a-z0-9]+", "")
+    bare = text.str.strip_chars_start("0")
+    return pl.when(bare == "").then(text.str.head(1)).otherwise(bare)
+
+
+def _date(text: pl.Expr) -> pl.Expr:
+    """Year, month and day. Where the last two could be either way round, they stay as written."""
+    text = text.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3")
+    parts = text.str.replace(r"\d{4}", " ").str.extract_all(r"[0-9]{1,2}")
+    first, second = (parts.list.get(at, null_on_oob=True).str.zfill(2) for at in (0, 1))
+    month = text.str.extract(f"({'|'.join(MONTHS)})").replace(
+        MONTHS, [f"{n:02}" for n in range(1, 13)]
+    )
+    day_first = (first > "12") & ~text.str.contains(r"^\d{4}")
+    rest = pl.coalesce(
+        month + first, pl.when(day_first).then(second + first), first + second, pl.lit("")
+    )
+    return text.str.extract(r"(\d{4})").fill_null("") + rest
+
+
+def lengths_of(texts: pl.Series) -> Ints:
+    return texts.str.len_bytes().to_numpy().astype(np.int32)
+
+
+def characters_of(texts: pl.Series) -> Ints:
+    """For each text, a mask with a bit for each letter or digit that it holds."""
+    lengths = lengths_of(texts)
+    codes = np.frombuffer(texts.str.join("").item().encode() + b" ", np.uint8)
+    masks = np.bitwise_or.reduceat(_BIT.take(codes), np.cumsum(lengths) - lengths)
+    return np.where(lengths > 0, masks, 0)

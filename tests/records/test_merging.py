@@ -1,0 +1,102 @@
+import pandas as pd
+import pytest
+
+import dqkit
+
+CUSTOMERS = pd.DataFrame(
+    [
+        ["7", "Acme", "555-0100", "Leeds", "web", "2024-03-01"],
+        ["8", "Bolt", None, "York", "web", "2024-01-01"],
+        ["7", "Acme Trading Ltd", "555-0101", "Leds", "crm", "2023-12-31"],
+        ["7", "Acme", None, "Leds", "shop", "2024-11-05"],
+        [None, "Cole", None, None, "web", None],
+        [None, "Dyer", None, None, "web", None],
+    ],
+    columns=["key", "name", "phone", "city", "system", "updated"],
+)
+FIRMS = pd.DataFrame(
+    {
+        "name": ["Northwind Traders", "Bolt Brothers", "Northwind Traders Inc", "Zenith"],
+        "street": ["12 Harbor Street", "77 Mill Lane", "12 Harbor St", None],
+        "staff": [None, 4, 12, 9],
+    }
+).convert_dtypes()
+
+
+def merge(table, keyword="merge_on_key", **fields):
+    return dqkit.clean(table, dqkit.Rules.of([{keyword: fields}]))
+
+
+@pytest.mark.parametrize(
+    ("rule", "survivor"),
+    [
+        ("most_frequent", ["Acme", "555-0100", "Leds"]),
+        ("longest", ["Acme Trading Ltd", "555-0100", "Leeds"]),
+        ("latest", ["Acme", "555-0100", "Leds"]),
+        ("preferred", ["Acme Trading Ltd", "555-0101", "Leds"]),
+        ("first", ["Acme", "555-0100", "Leeds"]),
+    ],
+)
+def test_each_rule(rule, survivor):
+    by = {"latest_by": "updated", "prefer_by": "system", "prefer": ["crm", "web"]}
+    clean = merge(CUSTOMERS, columns=["key"], default=rule, **by).clean
+    assert clean.iloc[0].tolist() == ["7", *survivor, "crm", "2024-11-05"]
+    assert clean.name.tolist()[1:] == ["Bolt", "Cole", "Dyer"]
+
+
+def test_absorbed_rows_and_changes_are_accounted_for():
+    result = merge(CUSTOMERS, column="key", keep={"name": "longest"})
+    assert result.rejected[["_row", "_reason"]].values.tolist() == [
+        [3, "merged into row 1"],
+        [4, "merged into row 1"],
+    ]
+    assert result.changes[["row", "column", "new"]].values.tolist() == [
+        [1, "name", "Acme Trading Ltd"],
+        [1, "city", "Leds"],
+    ]
+    assert result.passed
+
+
+def test_where_limits_the_merge():
+    result = merge(CUSTOMERS, column="key", where="system <> 'web'")
+    assert result.rejected._reason.tolist() == ["merged into row 3"]
+
+
+def test_numbers_date_rows_by_their_value():
+    table = pd.DataFrame({"key": "a", "version": ["9", "10"], "name": ["old", "new"]})
+    assert merge(
+        table, column="key", default="latest", latest_by="version"
+    ).clean.name.tolist() == ["new"]
+
+
+def test_dates_that_would_sort_wrongly_are_refused():
+    with pytest.raises(dqkit.DqkitError, match="updated in row 1 is neither an ISO date"):
+        merge(CUSTOMERS.assign(updated="03/04/2024"), column="key", latest_by="updated")
+
+
+@pytest.mark.parametrize(("rule", "needed"), [("latest", "latest_by"), ("preferred", "prefer_by")])
+def test_a_rule_names_what_it_needs(rule, needed):
+    with pytest.raises(dqkit.DqkitError, match=needed):
+        merge(CUSTOMERS, column="key", keep={"name": rule})
+
+
+@pytest.mark.parametrize("keyword", ["merge_on_key", "merge_similar"])
+def test_awkward_names_and_no_rows(keyword):
+    table = pd.DataFrame({"*": ["Acme", "Acme"], "^a$": [None, "x"], "head": ["1", "1"]})
+    assert merge(table, keyword, columns=["*"]).clean.values.tolist() == [["Acme", "x", "1"]]
+    assert merge(table.head(0), keyword, columns=["*"]).clean.empty
+
+
+def test_similar_rows_merge_and_keep_their_types():
+    clean = merge(FIRMS, "merge_similar", keep={"name": "longest"}).clean
+    assert clean.iloc[0].tolist() == ["Northwind Traders Inc", "12 Harbor Street", 12]
+    assert len(clean) == 3
+    assert pd.api.types.is_integer_dtype(clean.staff)
+
+
+def test_answers_are_saved_with_the_rules(tmp_path):
+    matches = dqkit.Matches(FIRMS)
+    answers = {"must_link": [matches.answer(1, 3)], "must_not_link": [matches.answer(0, 2)]}
+    dqkit.Rules.of([{"merge_similar": answers}]).save(tmp_path / "rules.yml")
+    result = dqkit.clean(FIRMS.iloc[::-1], dqkit.Rules.load(tmp_path / "rules.yml"))
+    assert result.rejected.name.tolist() == ["Bolt Brothers"]
