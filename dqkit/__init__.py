@@ -25,6 +25,8 @@ _HOMES = {
     "Rules": "dqkit.rules",
     "clean": "dqkit.api.running",
     "Result": "dqkit.api.result",
+    "suggest": "dqkit.api.suggesting",
+    "import_openrefine": "dqkit.openrefine.importing.history",
     "clusters": "dqkit.api.clustering",
     "similar_pairs": "dqkit.api.clustering",
 }

@@ -10,7 +10,10 @@ from dqkit.errors import DqkitError, GateError
 
 COMMANDS = {
     "profile": "Describe a table and its faults in an HTML page.",
+    "lab": "Open JupyterLab with the workbench on a table.",
     "run": "Run a rule file on a table and write a run folder.",
+    "suggest": "Suggest a rule file for a table, with the evidence for each step.",
+    "import-openrefine": "Turn an OpenRefine operation history into a rule file.",
     "init": "Copy the notebooks, rule files and example tables into a folder.",
     "backflow": "Write a run's corrections back to the table that it read.",
     "map": "Propose which columns of two tables are the same.",

@@ -2,6 +2,11 @@
 # equally well, the earlier one wins. `reference` names a table in reference.py.
 version: 1
 categories:
+  yes_no:
+    complete: false
+    values:
+      - {en: ["Yes", "True", "Y"], fr: [Oui, Vrai], es: [Sí, Verdadero], de: [Ja, Wahr]}
+      - {en: ["No", "False", "N"], fr: [Non, Faux], es: ["No", Falso], de: [Nein, Falsch]}
   sex:
     personal: true
     complete: false
@@ -48,6 +53,9 @@ categories:
   surname:
     reference: surname
     personal: true
+    complete: false
+  us_county:
+    reference: us_county
     complete: false
   city:
     reference: city

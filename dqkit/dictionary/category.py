@@ -87,6 +87,22 @@ class Category:
         found = found.select("value", at=pl.int_ranges("first", "last")).explode("at")
         return self.entries[found["at"]].with_columns(found["value"])
 
+    def spellings(self, values: pl.Series, language: str) -> pl.DataFrame:
+        """The `id` and preferred `text` in a language for each `value` that plainly means one thing.
+
+        A name that two things share means the one that has it as its own, not as a synonym, and
+        then the one that is ten times as large.
+        """
+        meanings = self.meanings(values)
+        own = meanings.filter(pl.col("preferred") == pl.col("preferred").max().over("value"))
+        likely = own.filter(pl.col("weight") * 10 >= pl.col("weight").max().over("value"))
+        plain = likely.filter(pl.col("id").n_unique().over("value") == 1).select("value", "id")
+        names = self.entries.filter(
+            "preferred", pl.col("id").is_in(plain["id"].implode()), pl.col("language").is_in([language, ANY])
+        )
+        names = names.sort(pl.col("language") == ANY, "text").unique("id", keep="first")
+        return plain.unique(maintain_order=True).join(names.select("id", "text"), "id", maintain_order="left")
+
     def nearest(self, key: str) -> str | None:
         """The one listed key that a folded text seems to be a misspelling of."""
         import jellyfish

@@ -14,29 +14,13 @@ MISSING_MARKERS = frozenset(
     | {"-", "--", "---", "?", "??", "???", "missing", "not available", "(blank)", "n/d"}
 )
 _SAMPLE_ROWS, _SAMPLE_VALUES, _FUZZY_VALUES = 2_000, 200, 12
-_BOOLEANS = [
-    "true",
-    "false",
-    "yes",
-    "no",
-    "y",
-    "n",
-    "oui",
-    "non",
-    "vrai",
-    "faux",
-    "ja",
-    "nein",
-    "sí",
-    "si",
-]
 _TYPES = {
     "integer": r"^[-+]?(0|[1-9][0-9]*)$",
     "decimal": r"^[-+]?((0|[1-9][0-9]*)([.,][0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?$",
-    "boolean": f"(?i)^({'|'.join(_BOOLEANS)})$",
 }
+_TYPES_OF_CATEGORIES = {"date": "date", "yes_no": "boolean", "zip_code": "text", "phone": "text"}
 # No list of names or towns is complete, so fewer hits are asked of them.
-_OPEN_LISTS = {"first_name": 0.6, "surname": 0.55, "city": 0.55, "address": 0.5}
+_OPEN_LISTS = {"us_county": 0.8, "first_name": 0.6, "surname": 0.55, "city": 0.55, "address": 0.5}
 
 
 @dataclass(frozen=True)
@@ -73,13 +57,11 @@ def recognise(
         ),
         "text",
     )
-    if kind == "boolean":
-        return Recognition(None, None, kind)
     category, share = _best(dictionary, texts, weights, kind)
     if category is None:
         return Recognition(None, None, kind)
     language = dominant_language(category, texts, sample["rows"]) if category.load else None
-    kind = {"date": "date", "zip_code": "text", "phone": "text"}.get(category.name, kind)
+    kind = _TYPES_OF_CATEGORIES.get(category.name, kind)
     return Recognition(category.name, language, kind, round(share, 3))
 
 

@@ -121,6 +121,17 @@ def zip_code() -> pl.DataFrame:
     return entry_table((code, "code", code, True, state, 0) for code, state in codes)
 
 
+@_cached("zipcodes")
+def us_county() -> pl.DataFrame:
+    counties = zip_codes().select("county", "state").drop_nulls().unique().sort(pl.all())
+    return entry_table(
+        (f"{county}, {state}", ANY, text, True, state, 0)
+        for county, state in counties.iter_rows()
+        for text in (county.removesuffix(" County").removesuffix(" Parish"), county)
+        if text
+    )
+
+
 @_cached("babel")
 def continent() -> pl.DataFrame:
     return entry_table(

@@ -18,7 +18,13 @@ FAMILIES = {
     "Rows": "dqkit.rules.steps.rows",
     "Merging": "dqkit.rules.steps.merging",
     "Companies": "dqkit.rules.steps.companies",
+    "Misplaced values": "dqkit.rules.steps.placement",
+    "Dependencies": "dqkit.rules.steps.dependencies",
+    "The data dictionary": "dqkit.rules.steps.categories",
+    "Names, addresses and phones": "dqkit.rules.steps.contacts",
     "Your own code": "dqkit.rules.steps.functions",
+    "As in OpenRefine": "dqkit.openrefine.steps",
+    "As in OpenRefine: rows and records": "dqkit.openrefine.table_steps",
 }
 
 

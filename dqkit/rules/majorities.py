@@ -13,7 +13,7 @@ from dqkit.match.slips import is_misspelling
 from dqkit.rules.cells import present_text
 from dqkit.rules.step import COUNT
 
-MIN_SHARE = 0.6
+MIN_SHARE = 0.55
 _HOLDERS = 3  # a value that more keys share does not tell which of them a row belongs to
 
 DEPARTURES = pl.Schema(
@@ -71,15 +71,14 @@ class Layout:
             pl.col("value").filter(pl.col("column") == name).first().alias(name)
             for name in self.dependents
         ]
-        records = won.group_by(self.key).agg(*values, support=pl.col("rows").max())
-        return self._without_echoes(records).sort(self.key)
+        return won.group_by(self.key).agg(*values, support=pl.col("rows").max()).sort(self.key)
 
-    def _without_echoes(self, records: pl.DataFrame) -> pl.DataFrame:
+    def without_echoes(self, records: pl.DataFrame) -> pl.DataFrame:
         """A key that was mistyped in the same way a few times is no key of its own."""
         if self.key_width > 1 or len(self.dependents) < 3:
             return records
         strongest = pl.col("0").sort_by("support", "0").last().over(self.dependents)
-        weak = pl.col("support") * 2 <= pl.col("support").max().over(self.dependents)
+        weak = pl.col("support") < pl.col("support").max().over(self.dependents)
         shared = pl.len().over(self.dependents) <= _HOLDERS
         pairs = records.with_columns(main=strongest).filter(weak, shared).select("0", "main")
         echoes = [key for key, main in pairs.iter_rows() if is_misspelling(key, main)]

@@ -1,0 +1,127 @@
+"""The measures of repair and harm, and errors to inject. The tests share them."""
+
+import random
+import re
+import string
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+import dqkit
+from dqkit.frames import as_text
+
+_MARKERS = ["NA", "N/A", "NULL", "null", "NaN"]
+Rows = list[list[str]]
+
+
+@dataclass
+class Score:
+    right: int = 0
+    changed: int = 0
+    wrong: int = 0
+    """The cells in which the dirty and the clean table differ."""
+
+    def __add__(self, other: "Score") -> "Score":
+        return Score(self.right + other.right, self.changed + other.changed, self.wrong + other.wrong)
+
+    @property
+    def precision(self) -> float:
+        return self.right / self.changed if self.changed else 1.0
+
+    @property
+    def recall(self) -> float:
+        return self.right / max(self.wrong, 1)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / max(self.changed + self.wrong, 1)
+
+
+def read(path: Path) -> pl.DataFrame:
+    return pl.read_csv(path, infer_schema=False)
+
+
+def cleaned(table: pl.DataFrame | Path, rules: dqkit.Rules) -> pl.DataFrame:
+    return dqkit.clean(table, rules).run.clean.collect()
+
+
+def score(dirty: pl.DataFrame, repaired: pl.DataFrame, clean: pl.DataFrame, without: list[int] | None = None) -> Score:
+    """Cells are compared as exact text, by position. `without` lists rows to leave out, from 0."""
+    total = Score()
+    kept = ~pl.int_range(dirty.height, eager=True).is_in(without or [])
+    for columns in zip(dirty, repaired, clean, strict=True):
+        old, new, right = (as_text(column).fill_null("").filter(kept) for column in columns)
+        total += Score(((new != old) & (new == right)).sum(), (new != old).sum(), (old != right).sum())
+    return total
+
+
+def harmless_undone(table: pl.DataFrame) -> pl.DataFrame:
+    """A table trimmed and without missing-value markers, since neither change counts as harm."""
+    trimmed = pl.all().str.strip_chars()
+    return table.select(pl.when(~trimmed.is_in(_MARKERS)).then(trimmed).name.keep())
+
+
+def harm(clean: pl.DataFrame, repaired: pl.DataFrame) -> int:
+    return score(*map(harmless_undone, (clean, repaired, clean))).changed
+
+
+def with_examples(dirty: pl.DataFrame, clean: pl.DataFrame, seed: int) -> Score:
+    rows = random.Random(seed).sample(range(dirty.height), 20)
+    examples = clean[rows].with_columns(_row=pl.Series(rows) + 1)
+    return score(dirty, cleaned(dirty, dqkit.suggest(dirty, examples)), clean, without=rows)
+
+
+def all_repairs_enabled(rules: dqkit.Rules) -> dqkit.Rules:
+    """With every suggestion accepted, apart from those that change the table's shape."""
+    reshaping = ("unique", "drop", "split_name", "split_address", "phone")
+    return dqkit.Rules.of(each.as_dict(enabled=None) for each in rules.steps if each.keyword not in reshaping)
+
+
+def typo(chance: random.Random, rows: Rows, row: int, column: int) -> None:
+    text = rows[row][column]
+    letters = string.ascii_uppercase if text.isupper() else string.ascii_lowercase
+    while rows[row][column] in (text, ""):
+        at, letter = chance.randrange(len(text)), chance.choice(letters)
+        head, tail = text[:at], text[at:]
+        edits = [letter + tail, tail[1:], letter + tail[1:], tail[1:2] + tail[0] + tail[2:]]
+        rows[row][column] = head + chance.choice(edits)
+
+
+def gap(chance: random.Random, rows: Rows, row: int, column: int) -> None:
+    rows[row][column] = chance.choice(["", "N/A", "NULL"])
+
+
+def borrowed(chance: random.Random, rows: Rows, row: int, column: int) -> None:
+    rows[row][column] = chance.choice(rows)[column]
+
+
+def swapped(chance: random.Random, rows: Rows, row: int, column: int) -> None:
+    cells, other = rows[row], column + 1 if column + 1 < len(rows[row]) else column - 1
+    cells[column], cells[other] = cells[other], cells[column]
+
+
+def recased(chance: random.Random, rows: Rows, row: int, column: int) -> None:
+    text = rows[row][column]
+    rows[row][column] = text.lower() if text.isupper() else chance.choice([text.upper(), text.lower()])
+
+
+Error = Callable[[random.Random, Rows, int, int], None]
+
+
+def inject(clean: pl.DataFrame, error: Error, rate: float, seed: int = 0) -> pl.DataFrame:
+    """Errors in a share of the text cells: those with a letter."""
+    chance = random.Random(seed)
+    rows = [list(row) for row in clean.fill_null("").iter_rows()]
+    places = [
+        (row, column)
+        for row, cells in enumerate(rows)
+        for column, text in enumerate(cells)
+        if re.search(r"[^\W\d]", text)
+    ]
+    for row, column in chance.sample(places, max(1, round(rate * len(places)))):
+        if rows[row][column]:
+            error(chance, rows, row, column)
+    dirty = pl.DataFrame(rows, clean.schema, orient="row")
+    return dirty.select(pl.when(pl.all() != "").then(pl.all()).name.keep())

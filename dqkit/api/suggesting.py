@@ -1,0 +1,34 @@
+"""`dqkit.suggest`: a rule file for a table, with the evidence for each step."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from dqkit.dictionary import load_dictionary
+from dqkit.io import open_source
+from dqkit.io.source import Source
+from dqkit.rules import Rules
+from dqkit.suggestions import Advice, advise
+
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+# These choose a batch, so they do not belong in rules that later batches share.
+_OF_THE_BATCH = ("table", "query")
+
+
+def suggest(table: Any, examples: Any = None, *, dictionary: Paths = (), **read_options: Any) -> Rules:
+    """Suggest rules for a frame, a path or a database URL, with the options of `dqkit.read`.
+
+        rules = dqkit.suggest("patients.csv")
+
+    Steps that are sure are enabled; the rest are there to be reviewed. `examples` is a frame or
+    file of corrected rows, whose column `_row` counts the table's rows from 1. `dictionary` names
+    your own YAML or CSV files of categories.
+    """
+    return advice_for(open_source(table, **read_options), examples, dictionary, read_options).rules()
+
+
+def advice_for(source: Source, examples: Any, dictionary: Paths, read: dict[str, Any]) -> Advice:
+    paths = [dictionary] if isinstance(dictionary, str | os.PathLike) else dictionary
+    kept = {name: value for name, value in read.items() if value is not None and name not in _OF_THE_BATCH}
+    return advise(source, examples, load_dictionary(*paths), kept)

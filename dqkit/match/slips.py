@@ -1,0 +1,39 @@
+"""Tell whether one text is a slip of the hand for another, and which slip."""
+
+from typing import Literal, NamedTuple
+
+from rapidfuzz.distance import OSA, Postfix, Prefix
+
+_TWO_SLIPS_FROM = 10  # characters
+
+
+class Slip(NamedTuple):
+    kind: Literal["added", "dropped", "changed", "swapped"]
+    meant: str
+    typed: str
+    at: int
+    """Where it is, in the text as typed."""
+
+
+def find_slip(typed: str, meant: str) -> Slip | None:
+    """The one slip between two texts. A letter that is wrong in the same way twice is one."""
+    start = Prefix.similarity(typed, meant)
+    end = Postfix.similarity(typed[start:], meant[start:])
+    wrong, right = typed[start : len(typed) - end], meant[start : len(meant) - end]
+    if len(wrong) + len(right) == 1:
+        return Slip("added" if wrong else "dropped", right, wrong, start)
+    if len(wrong) == 2 and wrong == right[::-1]:
+        return Slip("swapped", right, wrong, start)
+    if not wrong or len(wrong) != len(right):
+        return None
+    same_way = all(a == b or (a, b) == (wrong[0], right[0]) for a, b in zip(wrong, right, strict=True))
+    return Slip("changed", right[0], wrong[0], start) if same_way else None
+
+
+def is_misspelling(typed: str, meant: str) -> bool:
+    """Whether the texts differ by one slip, by two in a long text, or by case and spaces only."""
+    if typed.casefold().split() == meant.casefold().split():
+        return True
+    if len(meant) >= _TWO_SLIPS_FROM and OSA.distance(typed, meant, score_cutoff=2) <= 2:
+        return True
+    return len(meant) > 1 and find_slip(typed, meant) is not None

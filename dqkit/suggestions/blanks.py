@@ -1,0 +1,78 @@
+"""Stray white space, wrongly decoded characters, and markers that stand for a missing value."""
+
+from collections import defaultdict
+
+import polars as pl
+
+from dqkit.dictionary.recognition import MISSING_MARKERS
+from dqkit.suggestions.column import Column
+from dqkit.suggestions.draft import Draft, cells, total
+
+_EDGE = r"[\s\x{200B}\x{FEFF}\x{2060}\x{AD}]"
+_MISREAD = r"Ã[\x80-\xBF]|â€|Â[\xA0-\xBF]"
+# Written by programs. Other markers, such as "None" or "?", may mean what they say.
+_PLAIN_MARKERS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "(null)", "\\N", "NaN", "nan", "NaT"}
+_MARKERS = sorted(MISSING_MARKERS | {"unknown", "undefined", "not applicable", "–", "—"})
+_OR_ZERO = {"nil", "none", "-", "--", "---", "–", "—"}  # among numbers, these may mean 0
+_SENTINEL = r"^-9{2,}(\.0+)?$"
+
+
+def tidy_spaces(draft: Draft) -> None:
+    padded, misread = {}, []
+    for column in draft.text_columns():
+        odd = column.counts.filter(column.distinct.str.contains(f"^{_EDGE}|{_EDGE}$|{_MISREAD}"))
+        if odd.is_empty():
+            continue
+        if count := total(odd.filter(odd["value"].str.contains(f"^{_EDGE}|{_EDGE}$"))):
+            padded[column.name] = count
+        if odd["value"].str.contains(_MISREAD).any():
+            misread.append(column.name)
+    if misread:
+        evidence = "Sequences such as Ã© are UTF-8 that was read in another encoding."
+        draft.repair({"mojibake": {"columns": misread}}, evidence, sure=True)
+    if padded:
+        evidence = f"White space starts or ends {cells(sum(padded.values()))}."
+        draft.repair({"trim": {"columns": list(padded), "collapse": False}}, evidence, sure=True)
+
+
+def empty_markers(draft: Draft) -> None:
+    found: dict[tuple[bool, tuple[str, ...]], dict[str, int]] = defaultdict(dict)
+    for column in draft.text_columns():
+        markers = _markers(column)
+        for sure in (True, False):
+            chosen = {token: count for token, count, is_sure in markers if is_sure == sure}
+            if chosen:
+                found[sure, tuple(sorted(chosen))][column.name] = sum(chosen.values())
+    for (sure, tokens), columns in sorted(found.items(), key=lambda item: not item[0][0]):
+        verb = "holds" if sum(columns.values()) == 1 else "hold"
+        evidence = f"{cells(sum(columns.values()))} {verb} a marker for a missing value."
+        evidence += "" if sure else " It could also be a value of its own."
+        draft.repair({"missing": {"columns": list(columns), "tokens": list(tokens)}}, evidence, sure)
+
+
+def _markers(column: Column) -> list[tuple[str, int, bool]]:
+    """Each marker in the column, with its count and whether it surely is one."""
+    counts = column.non_numbers if column.is_numeric else column.counts
+    short = counts.filter(counts["value"].str.len_bytes() <= 16)
+    markers = short.filter(short["value"].str.to_lowercase().is_in(_MARKERS))
+    found = [(token, count, _is_sure(token, column, markers["value"])) for token, count in markers.iter_rows()]
+    if column.is_numeric:
+        negative = column.counts.filter(column.distinct.str.starts_with("-"))
+        if 0 < negative.height <= 2 and column.counts.height > 5:
+            sentinels = negative.filter(negative["value"].str.contains(_SENTINEL))
+            found += [(token, count, False) for token, count in sentinels.iter_rows()]
+    return [(token, count, sure) for token, count, sure in found if sure is not None]
+
+
+def _is_sure(token: str, column: Column, markers: pl.Series) -> bool | None:
+    """None where the token is a value: NA is Namibia, North America or sodium among codes."""
+    others = column.sample.filter(~column.sample.is_in(markers.implode()))
+
+    def mostly(regex: str, share: float) -> bool:
+        return len(others) > 0 and others.str.contains(regex).sum() >= share * len(others)
+
+    if token.lower() == "na" and mostly(r"^\p{L}{1,4}$", 0.8) and mostly(r"^\p{L}{2}$", 0.2):
+        kind = column.recognition.category
+        if kind not in ("us_state", "yes_no", "sex", "civility", "blood_group"):
+            return None
+    return token in _PLAIN_MARKERS or (mostly(r"^[^\p{L}]*[0-9][^\p{L}]*$", 0.9) and token.lower() not in _OR_ZERO)

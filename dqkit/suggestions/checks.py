@@ -1,0 +1,146 @@
+"""Checks for the next batch, which only flag, and steps that reshape, which are only offered."""
+
+import math
+from collections import Counter
+from decimal import Decimal
+
+import polars as pl
+
+from dqkit.frames import unused_name
+from dqkit.profiling.masks import LONGEST_MASKED, mask
+from dqkit.suggestions.column import Column
+from dqkit.suggestions.draft import Draft, plural
+
+_FEWEST_ROWS = 20
+_MOST_ALLOWED = 25
+
+
+def suggest_checks(draft: Draft) -> None:
+    if draft.table.height < _FEWEST_ROWS:
+        return
+    columns = [draft.column(name) for name in draft.names]
+    if full := [column.name for column in columns if column.missing <= 0.005 * draft.table.height]:
+        draft.check({"require": {"columns": full}}, "These columns are all but always filled.")
+    keys = [column for column in columns if _is_key(column)][:2]
+    for column in keys:
+        draft.check({"unique": {"columns": [column.name]}}, "Every row has a value of its own.")
+    checked = {name for each in draft.suggestions if each.sure for name in _formatted(each.step)}
+    for column in columns:
+        if column.present >= _FEWEST_ROWS and column.name not in checked:
+            _check_column(draft, column, is_key=column in keys)
+    _offer_reshaping(draft, columns, has_key=bool(keys))
+
+
+def _formatted(step: dict[str, dict[str, list[str]]]) -> list[str]:
+    return next((step[keyword]["columns"] for keyword in ("date", "pattern") if keyword in step), [])
+
+
+def _is_key(column: Column) -> bool:
+    whole = not column.missing and column.sample.n_unique() == len(column.sample)
+    if not whole or column.share(r"^[^ .]{1,40}$") < 1 or not column.is_text | column.dtype.is_integer():
+        return False
+    if column.recognition.category in ("date", "phone"):
+        return False
+    numbers = column.sample.cast(pl.Int64, strict=False)
+    # Measurements are often all different by chance; numbers that are ids lie close together.
+    sparse = not numbers.null_count() and numbers.max() - numbers.min() > 20 * column.present  # type: ignore[operator]
+    return not (sparse and column.main_mask[1] < 1) and column.counts.height == column.present
+
+
+def _check_column(draft: Draft, column: Column, is_key: bool) -> None:
+    name, category = column.name, column.category
+    main, share = column.main_mask
+    is_code = share >= 0.97 and "9" in main and (not column.is_numeric or category is not None or column.share("^0[0-9]") > 0)
+    if category and draft.is_builtin(category) and category.name in ("email", "url", "us_state", "country", "blood_group"):
+        draft.check({"category": {"columns": [name], "is": category.name}}, f"Recognised as {category.name}.")
+    elif column.dtype.is_temporal() or column.dtype == pl.Boolean:
+        return
+    elif column.is_numeric and not is_code:
+        if not is_key:
+            _check_range(draft, column)
+    elif column.is_categorical and column.counts.height <= _MOST_ALLOWED and _is_closed(column):
+        values = column.counts.filter((pl.col("count") > 1) | (column.present < 200))["value"]
+        evidence = f"The column has {plural(len(values), 'value')} in {column.present:,} rows."
+        draft.check({"allowed": {"columns": [name], "values": values.sort().to_list()}}, evidence)
+    elif is_code:
+        draft.check({"pattern": {"columns": [name], "mask": main}}, f"About {share:.0%} of the values have this pattern.")
+    elif column.is_text and column.share("[0-9]") >= 0.7 and column.share(f"^.{{1,{LONGEST_MASKED // 2}}}$") == 1:
+        _check_conditional(draft, column)
+
+
+def _is_closed(column: Column) -> bool:
+    """Values seen only once tell how likely the next row is to bring a new one."""
+    is_open = column.category is not None and column.category.name in ("first_name", "surname", "city")
+    return not is_open and (column.counts["count"] == 1).sum() <= 0.01 * column.present and column.share("^.{81}") == 0
+
+
+def _check_range(draft: Draft, column: Column) -> None:
+    numbers = column.texts.cast(pl.Float64, strict=False).drop_nulls()
+    numbers = numbers.filter(numbers.is_finite())
+    low, high = numbers.quantile(0.002, "higher") or 0.0, numbers.quantile(0.998, "lower") or 0.0
+    if not 0 < high - low < 1e15:
+        return
+    # Room for the next batch, at round numbers; what was never negative stays so.
+    margin = (high - low) / 2
+    unit = Decimal(10) ** math.floor(math.log10(margin))
+    bottom, top = (math.floor((low - margin) / float(unit)) * unit, math.ceil((high + margin) / float(unit)) * unit)
+    bounds = {"min": format(max(bottom, Decimal(0)) if low >= 0 else bottom, "f")}
+    if high - low <= 20 * ((numbers.quantile(0.75) or 0.0) - (numbers.quantile(0.25) or 0.0)):
+        bounds["max"] = format(top, "f")
+    draft.check({"range": {"columns": [column.name], **bounds}}, "Nearly all values lie well inside these bounds.")
+
+
+def _check_conditional(draft: Draft, column: Column) -> None:
+    """A pattern that holds for some value of another column, as a postcode's does for a country."""
+    from dqkit.rules.sql.parsing import quote_name, quote_text
+
+    masks = mask(column.texts.head(20_000))
+    best: list[tuple[str, str, int, int]] = []
+    chosen = ""
+    at = draft.names.index(column.name)
+    for name in draft.names[max(0, at - 8) : at + 9]:
+        other = draft.column(name)
+        if name == column.name or not other.is_text or other.counts.height > 60:
+            continue
+        rows = pl.DataFrame({"value": other.texts.head(20_000), "mask": masks}).drop_nulls()
+        groups = rows.with_columns(text=column.texts.head(20_000).filter(other.texts.head(20_000).is_not_null() & masks.is_not_null()))
+        tops = groups.group_by("value", "mask").agg(fit=pl.len(), texts=pl.col("text").n_unique()).with_columns(rows=pl.col("fit").sum().over("value"))
+        tops = tops.filter(pl.col("fit") >= 0.95 * pl.col("rows"), pl.col("rows") >= _FEWEST_ROWS, pl.col("texts") >= 4)
+        found = tops.sort("rows", "value", descending=[True, False]).select("value", "mask", "fit", "rows").head(5).rows()
+        shapes = Counter(masks.drop_nulls().to_list())
+        found = [row for row in found if shapes[row[1]] < 0.8 * shapes.total()]
+        if sum(row[2] for row in found) > sum(row[2] for row in best):
+            best, chosen = found, name
+    for value, shape, fit, count in best:
+        where = f"{quote_name(chosen)} = {quote_text(value)}"
+        evidence = f"Holds in {fit:,} of {count:,} such rows ({fit / count:.1%})."
+        draft.check({"pattern": {"columns": [column.name], "mask": shape}, "where": where}, evidence)
+
+
+def _offer_reshaping(draft: Draft, columns: list[Column], has_key: bool) -> None:
+    if not has_key and columns:
+        rows = pl.DataFrame({str(at): column.texts for at, column in enumerate(columns)})
+        if repeats := draft.table.height - rows.hash_rows().n_unique():
+            draft.offer({"unique": {"keep": "first"}}, f"{plural(repeats, 'row')} repeat an earlier one in every column.", repeats)
+    if 0 < len(empty := [column.name for column in columns if not column.present]) < len(columns):
+        draft.offer({"drop": {"columns": empty}}, "These columns are empty.", 0)
+    for column in columns:
+        if column.is_text and column.recognition.category == "address" and column.share(r"\b[A-Z]{2},? [0-9]{5}") >= 0.7:
+            _offer_split(draft, column, "split_address", ["number", "street", "unit", "city", "state", "zip"], "full US addresses")
+        elif column.is_text and holds_full_names(draft, column):
+            _offer_split(draft, column, "split_name", ["title", "given", "middle", "family"], "people's full names")
+        elif column.is_text and column.recognition.category == "phone" and column.main_mask[1] < 0.9:
+            step = {"phone": {"columns": [column.name], "region": "US", "to": "e164"}}
+            draft.offer(step, "The phone numbers have several layouts. Set the region before enabling this.", column.present)
+
+
+def _offer_split(draft: Draft, column: Column, keyword: str, parts: list[str], what: str) -> None:
+    into = {part: unused_name(f"{column.name}_{part}", draft.names) for part in parts}
+    draft.offer({keyword: {"column": column.name, "into": into}}, f"The column holds {what}.", column.present)
+
+
+def holds_full_names(draft: Draft, column: Column) -> bool:
+    if column.category or column.share(r"^[\p{L}.'’-]+,?( [\p{L}.'’-]+){1,4}$") < 0.8:
+        return False
+    given = column.sample.unique().str.extract(r"^(?:[^,]+, )?(?:(?:Mrs?|Ms|Dr|Mme|M)\.? )?(\p{L}+)")
+    return len(given) >= 5 and draft.dictionary["first_name"].accepts(given).sum() >= 0.6 * len(given)

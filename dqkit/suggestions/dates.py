@@ -1,0 +1,115 @@
+"""Dates that are not in their column's main format."""
+
+from collections import Counter
+from typing import Any
+
+import polars as pl
+
+from dqkit.profiling.dates import with_dates
+from dqkit.rules.date_formats import DateReader, has_time, swaps_day_and_month
+from dqkit.suggestions.column import Column
+from dqkit.suggestions.draft import Draft, cells
+
+_EARLIEST_YEAR = 1940
+_LOOKED_AT = 5_000
+
+
+def unify_dates(draft: Draft) -> None:
+    for column in draft.text_columns():
+        if column.share("[0-9][-/., ].*[0-9]") >= 0.7 and not column.is_numeric and column.recognition.type == "date":
+            _unify(draft, column)
+
+
+def formats_of(counts: pl.DataFrame) -> tuple[Counter[str], Counter[str]]:
+    """The cells in each format, and those of them that no other order of day and month fits."""
+    values = counts.head(_LOOKED_AT).select("count", short="value", column=pl.lit(0))
+    fitting: Counter[str] = Counter()
+    proving: Counter[str] = Counter()
+    dated = with_dates(values)
+    for spelling, count, ambiguous in dated.drop_nulls("format").select("format", "count", "ambiguous").iter_rows():
+        fitting[spelling] += count
+        proving[spelling] += 0 if ambiguous else count
+    unread = dated.filter(pl.col("format").is_null())
+    for spelling in ("%Y-%d-%m", "%Y/%d/%m", "%Y%m%d") if unread.height else ():
+        if count := int(unread["count"].filter(read(unread["short"], spelling).is_not_null()).sum()):
+            fitting[spelling] = proving[spelling] = count
+    return fitting, proving
+
+
+def read(values: pl.Series, spelling: str) -> pl.Series:
+    return DateReader(spelling, None, _EARLIEST_YEAR, None).read(values)
+
+
+def as_written(spelling: str, values: pl.Series) -> str:
+    """The variant of a format, padded or not, that gives back most of the values unchanged."""
+    bare_date = spelling.replace("%d", "%-d").replace("%m", "%-m")
+    variants = [spelling, bare_date, spelling.replace("%d", "%-d"), bare_date.replace("%H", "%-H").replace("%I", "%-I")]
+    variants += [spelling.replace("%.f", "%.3f"), spelling.replace("%.f", "%.6f")]
+    moments = read(values, spelling)
+    return max(dict.fromkeys(variants), key=lambda each: (moments.dt.to_string(each) == values).sum())
+
+
+def _unify(draft: Draft, column: Column) -> None:
+    fitting, _ = formats_of(column.sample.value_counts(name="count"))
+    main = max(sorted(fitting), key=fitting.__getitem__, default="%z")
+    if "%z" in main:  # an offset would be rewritten as UTC
+        return
+    target = as_written(main, column.sample)
+    moments = read(column.distinct, main)
+    unread = column.counts.filter(moments.is_null())
+    reshaped = column.counts.filter(moments.dt.to_string(target) != column.distinct)
+    fitting, proving = formats_of(unread)
+    garbled = int(unread.head(_LOOKED_AT)["count"].sum()) - fitting.total()
+    others = [
+        spelling
+        for spelling in sorted(fitting, key=lambda each: (-proving[each], each))
+        if _can_convert(spelling, main, proving[spelling], garbled)
+    ]
+    others = _likelier_first(others, proving, unread["value"])
+    fields: dict[str, Any] = {"columns": [column.name], "from": [main, *others], "to": target}
+    if any("%y" in spelling for spelling in fields["from"]):
+        first_year = moments.dt.year().quantile(0.01) if "%Y" in main else None
+        fields["earliest_year"] = max(1000, min(9900, int(first_year) - 5)) if first_year else _EARLIEST_YEAR
+    converted = sum(fitting[spelling] for spelling in others)
+    evidence = f"The main format is {target}."
+    if not converted and reshaped.is_empty():
+        draft.check({"date": fields}, evidence)
+        return
+    # A day or month of one digit among garbled dates may have lost the other.
+    padding_is_safe = reshaped.is_empty() or (reshaped["count"].sum() > 2 * garbled and not has_time(main))
+    if not padding_is_safe and converted:
+        fields["where"] = _all_but(column.name, reshaped["value"])
+    where = {"where": fields.pop("where")} if "where" in fields else {}
+    evidence += f" Others fit {cells(converted)}." if converted else " Some values are padded differently."
+    draft.repair({"date": fields | {"on_fail": "flag"}, **where}, evidence, sure=padding_is_safe or 0 < converted)
+
+
+def _all_but(name: str, values: pl.Series) -> str:
+    from dqkit.profiling.masks import mask, mask_regex
+    from dqkit.rules.sql.parsing import quote_name, quote_text
+
+    shapes = "|".join(map(mask_regex, mask(values).unique().sort()))
+    return f"NOT ({quote_name(name)} ~ {quote_text(f'^({shapes})$')})"
+
+
+def _can_convert(spelling: str, main: str, proof: int, garbled: int) -> bool:
+    if spelling == main or "%z" in spelling or has_time(spelling) != has_time(main):
+        return False
+    if any(code in spelling and code not in main for code in ("%S", "%.f")) or ("%y" in main and "%Y" in spelling):
+        return False  # the main format would lose something
+    if not proof:
+        return spelling[:2] == main[:2]
+    # One mistyped digit can make a date look like another order, or like a short year.
+    could_be_typos = "%y" in spelling or (swaps_day_and_month(main, spelling) and spelling[2] == main[2])
+    return proof > 2 * garbled or not could_be_typos
+
+
+def _likelier_first(others: list[str], proving: Counter[str], unread: pl.Series) -> list[str]:
+    """Of the two year-first orders, put first the one that more dates prove."""
+    for odd in (spelling for spelling in others if spelling[:2] == "%Y" and spelling[3:5] == "%d"):
+        iso = odd.replace("%d", "%_").replace("%m", "%d").replace("%_", "%m")
+        if iso in others:
+            only_iso = (read(unread, iso).is_not_null() & read(unread, odd).is_null()).sum()
+            rest = [spelling for spelling in others if spelling not in (iso, odd)]
+            others = [*rest, *([iso, odd] if only_iso >= proving[odd] else [odd, iso])]
+    return others

@@ -1,0 +1,76 @@
+"""Count a dependency's exceptions, and tell those that chance explains from real variety."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from dqkit.match.slips import is_misspelling
+from dqkit.rules.majorities import Layout, is_majority
+
+_ROWS, _TOTAL = pl.col("rows"), pl.col("total")
+
+
+@dataclass
+class Tally:
+    """One column under one key, over the keys that have several rows."""
+
+    cells: int
+    keys: int
+    lone: int = 0
+    """Cells that differ from a majority, and could be errors."""
+    varied: float = 0.0
+    """Keys with more variety than random errors would give them."""
+
+    @property
+    def is_steady(self) -> bool:
+        return self.varied <= 0.15 * self.keys and self.lone <= 0.25 * self.cells
+
+
+def established(layout: Layout, votes: pl.DataFrame) -> pl.DataFrame:
+    """The minority values, by key, `column` and `value`, that recur too often to be errors."""
+    group = [*layout.key, "column"]
+    contested = votes.with_columns(
+        share=_ROWS.sum().over("column", "value") / _ROWS.sum().over("column"),
+        rate=_lone_rate(),
+    ).filter(_ROWS < _TOTAL)
+    ranked = contested.with_columns(main=pl.col("value").sort_by("rows", "value").last().over(group), most=_ROWS.max().over(group))
+    expected = _TOTAL * pl.col("rate") * pl.col("share")
+    recurring = ranked.filter(~is_majority(), _ROWS > 1, _ROWS > expected + 3.5 * expected.sqrt() + 0.9)
+    # The same typo can be made a few times.
+    typos = [
+        rows * 2 <= most and rows <= max(4, most / 20) and is_misspelling(value, main)
+        for value, main, rows, most in recurring.select("value", "main", "rows", "most").iter_rows()
+    ]
+    return recurring.filter(~pl.Series(typos, dtype=pl.Boolean) | (pl.col("share") * _TOTAL > 2 * _ROWS)).select(*group, "value")
+
+
+def _lone_rate() -> pl.Expr:
+    """The share of a column's cells that dissent from a majority, capped where errors end."""
+    decided = is_majority() & (_TOTAL > 2)
+    dissent = ((_TOTAL - _ROWS) * decided).sum() / (_TOTAL * decided).sum()
+    return dissent.fill_nan(0).clip(0, 0.15).over("column")
+
+
+def tally_exceptions(layout: Layout, votes: pl.DataFrame, varied: pl.DataFrame) -> dict[str, Tally]:
+    group = [*layout.key, "column"]
+    keys = (
+        votes.filter(_TOTAL > 1)
+        .with_columns(rate=_lone_rate())
+        .join(varied.with_columns(recurs=True), [*group, "value"], "left")
+        .group_by(group)
+        .agg(_TOTAL.first(), pl.first("rate"), most=_ROWS.max(), recurs=pl.col("recurs").any(), decided=is_majority().any())
+    )
+    rate, dissent = pl.col("rate"), _TOTAL - pl.col("most")
+    expected = _TOTAL * rate
+    crowded = dissent > expected + 4 * expected.sqrt() + 1
+    real = pl.col("recurs") | crowded
+    # The chance that errors alone leave a key of two, three or four rows without a majority.
+    by_chance = _TOTAL.replace_strict({2: 2, 3: 3, 4: 6, 6: 20}, default=10) * rate ** (_TOTAL * 0.4).floor().add(1)
+    undecided = ~pl.col("decided") & ~real
+    counted = keys.group_by("column").agg(
+        cells=_TOTAL.sum(),
+        keys=pl.len(),
+        lone=(dissent * (pl.col("decided") & ~real)).sum(),
+        varied=real.sum() + (undecided.sum() - 1.5 * by_chance.sum()).clip(0),
+    )
+    return {column: Tally(*figures) for column, *figures in counted.iter_rows()}

@@ -1,0 +1,177 @@
+"""Units, symbols and separators around numbers."""
+
+import re
+from collections import Counter
+from decimal import Decimal
+
+import polars as pl
+
+from dqkit.suggestions.column import NUMBER, Column
+from dqkit.suggestions.draft import Draft, cells, total
+
+_DRESSED = (
+    r"^(?<before>\p{Sc}|USD|EUR|GBP)? ?(?<number>-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)"
+    r"(?<gap> ?)(?<after>[\p{L}\p{Sc}%°][^0-9]{0,24})?$"
+)
+# Each unit's other spellings, what it measures, and its size where that is a decimal multiple.
+_UNITS = {
+    "mg": ("milligram", "mass", "0.001"),
+    "g": ("gr gram gramme", "mass", "1"),
+    "kg": ("kilo kilogram kilogramme", "mass", "1000"),
+    "oz": ("ounce", "mass", "28.349523125"),
+    "lb": ("pound", "mass", "453.59237"),
+    "mm": ("millimeter millimetre", "length", "0.001"),
+    "cm": ("centimeter centimetre", "length", "0.01"),
+    "m": ("meter metre", "length", "1"),
+    "km": ("kilometer kilometre", "length", "1000"),
+    "in": ("inch inche", "length", "0.0254"),
+    "ft": ("foot feet", "length", "0.3048"),
+    "mi": ("mile", "length", "1609.344"),
+    "ml": ("milliliter millilitre", "volume", "0.001"),
+    "cl": ("centiliter centilitre", "volume", "0.01"),
+    "l": ("liter litre", "volume", "1"),
+    "ms": ("msec millisecond", "time", "0.001"),
+    "s": ("sec second", "time", "1"),
+    "min": ("minute", "time", "60"),
+    "h": ("hr hour", "time", "3600"),
+    "year": ("yr y", "years", "1"),
+    "%": ("percent pct", "share", "1"),
+    "$": ("usd dollar", "dollars", "1"),
+    "€": ("eur euro", "euros", "1"),
+    "£": ("gbp", "pounds", "1"),
+    "°": ("deg degree", "degrees", "1"),
+}
+_SPELLINGS = {other: unit for unit, (others, _, _) in _UNITS.items() for other in (unit, *others.split())}
+# Words that change what the number says, so that they cannot be dropped.
+_MEANINGFUL = re.compile(
+    r"(?i)\b(k|bn?|mn?|mio|thousand|million|billion|plus|more|less|over|under|above|below|up|or|and"
+    r"|max|bis|ter|[ap]\.?m|bce?|ad|cr|dr|st|nd|rd|th)\b"
+)
+_FLOAT_NOISE = r"\.[0-9]*(?:0{9}|9{9})[0-9]{1,2}$"
+
+
+def undress_numbers(draft: Draft) -> None:
+    for column in draft.text_columns():
+        if column.share(r"^[^0-9]{0,4}[0-9][0-9,.]*[^0-9]*$") >= 0.6 and column.non_numbers.height:
+            _decimal_commas(draft, column)
+            _units(draft, draft.column(column.name))
+
+
+def _decimal_commas(draft: Draft, column: Column) -> None:
+    regex = r"^(-?[0-9]+),([0-9]{1,2}|[0-9]{4,})$"
+    odd = column.non_numbers.filter(column.non_numbers["value"].str.contains(regex))
+    if odd.height and (points := column.share(r"^-?[0-9]+\.[0-9]+$")) >= 0.3:
+        step = {"replace": {"columns": [column.name], "regex": regex, "with": "$1.$2"}}
+        evidence = f"{points:.0%} of the values have a decimal point, and {cells(total(odd))} a comma."
+        draft.repair(step, evidence, sure=True)
+
+
+def _unit_of(spelling: str) -> str:
+    word = (spelling.split() or [""])[0].rstrip(".")
+    if word == "M":  # millions more often than metres
+        return word
+    word = word.lower()
+    return _SPELLINGS.get(word) or _SPELLINGS.get(word.removesuffix("s")) or word.removesuffix("s")
+
+
+def _units(draft: Draft, column: Column) -> None:
+    parts = column.non_numbers.with_columns(parts=pl.col("value").str.extract_groups(_DRESSED))
+    dressed = parts.unnest("parts").drop_nulls("number").with_columns(
+        spelling=pl.coalesce("after", "before", pl.lit("")).str.strip_chars()
+    )
+    bare = column.present - total(column.non_numbers)
+    if dressed.is_empty() or bare + total(dressed) < 0.7 * column.present:
+        return
+    spellings: Counter[str] = Counter()
+    for spelling, count in dressed.group_by("spelling", maintain_order=True).agg(pl.sum("count")).head(200).iter_rows():
+        spellings[spelling] = count
+    units: Counter[str] = Counter()
+    for spelling, count in spellings.items():
+        units[_unit_of(spelling)] += count
+    unit = max(units, key=lambda each: (bool(each), units[each]))
+    own = [spelling for spelling in spellings if spelling and _unit_of(spelling) == unit]
+    if _mixed_units(draft, column, spellings, unit):
+        return
+    if unit and (units[unit] < 0.7 * (units.total() - units[""]) or not _is_unit(unit)):
+        return
+    dressed = dressed.filter(pl.col("spelling").is_in([*own, ""]))
+    commonest = spellings.most_common(1)[0]
+    if unit and commonest[1] >= 0.8 * (bare + total(dressed)):
+        _one_spelling(draft, column, dressed, commonest[0])
+    else:
+        _strip(draft, column, dressed, unit, own)
+
+
+def _is_unit(unit: str) -> bool:
+    return unit in _UNITS or not unit.isalpha() or (len(unit) > 1 and not _MEANINGFUL.search(unit))
+
+
+def _mixed_units(draft: Draft, column: Column, spellings: Counter[str], main: str) -> bool:
+    """Offer to convert where the column has several units of one quantity."""
+    if main not in _UNITS:
+        return False
+    _, quantity, size = _UNITS[main]
+    factors = {
+        spelling: format((Decimal(_UNITS[unit][2]) / Decimal(size)).quantize(Decimal("1e-9")).normalize(), "f")
+        for spelling in spellings
+        if (unit := _unit_of(spelling)) in _UNITS and _UNITS[unit][1] == quantity
+    }
+    if len(set(factors.values())) < 2:
+        return False
+    fields = {"columns": [column.name], "decimal": ".", "units": factors, "on_fail": "flag"}
+    draft.repair({"number": fields}, f"The column mixes units of {quantity}. This converts them to {main}.", sure=False)
+    return True
+
+
+def _one_spelling(draft: Draft, column: Column, dressed: pl.DataFrame, spelling: str) -> None:
+    """Nearly every value has its unit, spelt in one way. That is the column's format."""
+    others = dressed.filter(pl.col("spelling") != spelling, pl.col("after").is_not_null())
+    known = [text for text in others["spelling"].unique().sort() if text.rstrip(".").isalpha() and _unit_of(text) in _UNITS]
+    known = [text for text in known if text.removesuffix("s") != spelling.removesuffix("s")]
+    model = dressed.filter(spelling=spelling).row(0, named=True)
+    if known and model["after"]:
+        regex = f"^(-?[0-9][0-9.,]*) ?(?:{'|'.join(map(pl.escape_regex, known))})$"
+        written = "${1}" + model["gap"] + spelling.replace("$", "$$")
+        step = {"replace": {"columns": [column.name], "regex": regex, "with": written}}
+        draft.repair(step, f"Nearly all values spell their unit as {spelling}.", sure=True)
+
+
+def _strip(draft: Draft, column: Column, dressed: pl.DataFrame, unit: str, spellings: list[str]) -> None:
+    bare = column.distinct.filter(column.distinct.str.contains(NUMBER))
+    numbers = dressed["number"].str.replace_all(",", "").cast(pl.Float64)
+    plain = bare.cast(pl.Float64)
+    fields: dict[str, object] = {"columns": [column.name], "decimal": "."}
+    if len(bare) > 1:
+        sure = _among(numbers, plain)
+        if unit == "%" and not sure and _among(numbers / 100, plain):
+            sure, fields["units"] = True, dict.fromkeys(spellings, "0.01")
+    else:
+        sure = len({spelling.removesuffix("s") for spelling in spellings}) > 1
+    if unit:
+        # A lone letter after a number is as often a typo or a suffix as a unit.
+        lone_letter = len(unit) == 1 and unit.isalpha() and not (dressed["gap"] == " ").any()
+        sure &= not (lone_letter and dressed.height < 3)
+        sure &= unit in _UNITS or not unit.isalpha() or (dressed.height > 2 and (dressed["gap"] == " ").all())
+        sure &= not any(_MEANINGFUL.search(text.partition(" ")[2]) for text in spellings)
+        sure &= len(set(re.findall("[$€£¥₹]", "".join(column.non_numbers["value"].head(5_000))))) < 2
+        fields.setdefault("units", spellings)
+    else:
+        sure &= (plain.abs() >= 1000).sum() > dressed.height
+    if not bare.str.contains(r"\.[0-9]*0$").any() and (bare.len() or dressed["number"].str.contains(r"\.0$").any()):
+        fields["trim_zeros"] = True
+    what = f"the unit {unit} in {len(spellings)} spelling{'s' * (len(spellings) > 1)}" if unit else "grouping marks"
+    evidence = f"{cells(total(dressed))} of {column.present:,} have {what}; the column has no one format for it."
+    noisy = dressed.filter(pl.col("number").str.contains(_FLOAT_NOISE))["number"].unique().sort()
+    stripped = draft.repair({"number": fields | {"on_fail": "flag"}}, evidence, sure)
+    if stripped and len(noisy) and not bare.str.contains(_FLOAT_NOISE).any():
+        values = {text: format(Decimal(f"{float(text):.12g}"), "f") for text in noisy if "," not in text}
+        evidence = "Only the values that had a unit end in floating-point noise."
+        draft.repair({"map": {"columns": [column.name], "values": values}}, evidence, sure=True)
+
+
+def _among(numbers: pl.Series, plain: pl.Series) -> bool:
+    """Whether the numbers are of the size of the plain ones, and so in the same unit."""
+    low, high = plain.quantile(0, "lower") or 0.0, plain.quantile(1, "higher") or 0.0
+    margin = (high - low) / 4
+    inside = numbers.is_between(max(low - margin, low / 4) if low > 0 else low - margin, high + margin)
+    return inside.sum() >= 0.9 * len(numbers)

@@ -1,0 +1,214 @@
+"""Weigh whether a rare text is a typo of a frequent one, or a right text that is like it.
+
+Typos grow with the count of what they garble; look-alikes do not. So the odds are the number of
+such typos to expect, from the table's own rate and habits, over the chance of such a look-alike.
+"""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cdist
+
+from dqkit.match.slips import Slip, find_slip
+
+SURE_ODDS, OFFERED_ODDS = 30.0, 0.3
+_COMPARISONS = 2_000_000
+_RAREST = 30_000
+_TELLING = 800  # a frequent text's count over its chance of look-alikes, from which typos show
+_WORD_BEFORE, _WORD_AFTER = re.compile(r"[^\W_]*$"), re.compile(r"[^\W_]*")
+
+
+@dataclass
+class Candidate:
+    typed: str
+    meant: str
+    count: int
+    meant_count: int
+    slip: Slip
+    lookalikes: float
+    """How many right texts are expected to be such a slip away from `meant`."""
+    odds: float = 0.0
+    share: float = 1.0
+    """The chance that, of the texts it could be a typo of, this one was meant."""
+
+    @property
+    def is_telling(self) -> bool:
+        return self.meant_count >= _TELLING * self.lookalikes and self.meant_count >= 8 * self.count
+
+
+@dataclass
+class Vocabulary:
+    """The values, words or outlines of one column, with the candidates among them."""
+
+    counts: pl.DataFrame
+    least_lookalikes: float = 0.0
+    candidates: list[Candidate] = field(default_factory=list)
+    exposed: int = 0
+    """The cells in which a typo would have been telling."""
+
+    def search(self, fewest: int = 3) -> "Vocabulary":
+        rare = self.counts.filter(self.counts["count"] * 2 <= self.counts["count"].max()).tail(_RAREST)
+        frequent = self.counts.filter(self.counts["count"] >= fewest).head(_COMPARISONS // max(rare.height, 1))
+        counts = dict(frequent.iter_rows()) | dict(rare.iter_rows())
+        pairs = _slips(rare["value"].to_list(), frequent["value"].to_list())
+        pairs = [pair for pair in pairs if counts[pair[1]] >= 2 * counts[pair[0]] and _is_possible(pair[2])]
+        typed = {text for text, meant, _ in pairs if counts[text] < max(3, counts[meant] / 10)}
+        density = _Density([text for text in counts if text not in typed] if pairs else [])
+        for text, meant, slip in pairs:
+            lookalikes = max(_prior(text, meant, slip), density.near(meant, slip), self.least_lookalikes)
+            self.candidates.append(Candidate(text, meant, counts[text], counts[meant], slip, lookalikes))
+        self.exposed = sum(
+            count
+            for text, count in frequent.iter_rows()
+            if count >= _TELLING * max(_by_length(len(text)), density.near(text, None))
+        )
+        return self
+
+    @cached_property
+    def novelty(self) -> float:
+        """The share of cells whose text is in no other."""
+        return (self.counts["count"] == 1).sum() / self.counts["count"].sum()
+
+    @property
+    def telling(self) -> list[Candidate]:
+        return list({each.typed: each for each in self.candidates if each.is_telling}.values())
+
+
+def _slips(rare: list[str], frequent: list[str]) -> list[tuple[str, str, Slip]]:
+    if not rare or not frequent:
+        return []
+    distances = cdist(rare, frequent, scorer=OSA.distance, score_cutoff=1, dtype=np.int8)
+    pairs = [(rare[row], frequent[column]) for row, column in zip(*np.nonzero(distances == 1), strict=True)]
+    if len(rare) * len(frequent) <= 100_000:  # a letter that is wrong throughout
+        by_length = defaultdict(list)
+        for text in frequent:
+            by_length[len(text)].append((text, set(text)))
+        for text in rare:
+            letters = set(text)
+            pairs += [(text, meant) for meant, own in by_length[len(text)] if len(own - letters) <= 1 >= len(letters - own)]
+    return [(text, meant, slip) for text, meant in dict.fromkeys(pairs) if (slip := find_slip(text, meant))]
+
+
+def _is_possible(slip: Slip) -> bool:
+    """Other digits or signs make another number, and another case is a variant and no typo."""
+    return not re.fullmatch(r"[-+.,\d]+", slip.meant + slip.typed) and slip.meant.lower() != slip.typed.lower()
+
+
+def _by_length(length: int) -> float:
+    return {0: 1.0, 1: 1.0, 2: 0.5, 3: 0.2, 4: 0.04}.get(length, 0.01)
+
+
+def _prior(typed: str, meant: str, slip: Slip) -> float:
+    """Short words, codes and endings often have right look-alikes: Type A, XII, Francis/Frances."""
+    before = _WORD_BEFORE.search(meant[: slip.at])[0]  # type: ignore[index]
+    word = before + _WORD_AFTER.match(meant[slip.at :])[0]  # type: ignore[index]
+    if slip.kind == "changed" and slip.typed.isalpha() and not slip.meant.isalpha():
+        return 0.03
+    if not word.isalpha() or re.fullmatch("[IVXivx]+", word):
+        return 0.5
+    chance = _by_length(len(word) + 2 * (len(word) > 2 and len(meant) > len(word) + 8))
+    is_ending = len(word) - len(before) <= (slip.kind != "added")
+    if is_ending and set((slip.meant + slip.typed).lower()) <= set("saeo"):
+        return max(chance, 0.1)
+    return chance
+
+
+class _Density:
+    """How many look-alikes the column's other texts have among themselves, by length."""
+
+    def __init__(self, texts: list[str]) -> None:
+        some = texts[:: len(texts) * len(texts) // _COMPARISONS + 1][:400]
+        self._texts = Counter(map(self._band, some))
+        self._pairs: Counter[tuple[int, bool]] = Counter()
+        if some:
+            distances = cdist(some, texts, scorer=OSA.distance, score_cutoff=1, dtype=np.int8)
+            for row, column in list(zip(*np.nonzero(distances == 1), strict=True))[:5_000]:
+                if (slip := find_slip(some[row], texts[column])) and _is_possible(slip):
+                    self._pairs[self._band(some[row]), self._mixes(slip)] += 1
+
+    def near(self, text: str, slip: Slip | None) -> float:
+        band = self._band(text)
+        return self._pairs[band, slip is not None and self._mixes(slip)] / (self._texts[band] + 10)
+
+    @staticmethod
+    def _band(text: str) -> int:
+        return sum(len(text) > edge for edge in (3, 5, 8))
+
+    @staticmethod
+    def _mixes(slip: Slip) -> bool:
+        return slip.kind == "changed" and slip.typed.isalpha() != slip.meant.isalpha()
+
+
+class Habits:
+    """How often this table has typos, and which. A few candidates prove nothing."""
+
+    def __init__(self, vocabularies: Iterable[Vocabulary]) -> None:
+        found, cells, exposed = [], 0, 0
+        for vocabulary in vocabularies:
+            found += vocabulary.telling
+            cells += _cells(vocabulary.telling)
+            exposed += vocabulary.exposed
+        self.rate = _proven(len(found), cells, exposed)
+        self._seen = Counter(map(_habit, (each.slip for each in found)))
+
+    def weigh(self, vocabulary: Vocabulary, least_rate: float = 0.0) -> list[Candidate]:
+        """Give each candidate its odds, and return the best reading of each text."""
+        telling = vocabulary.telling
+        rate = _proven(len(telling), _cells(telling), vocabulary.exposed)
+        if self.rate:  # a column with few typos in many cells is cleaner than its table
+            rate = max(rate, (max(_cells(telling) - 1, 0) + 2) / (vocabulary.exposed + 2 / self.rate))
+        readings = defaultdict(list)
+        for each in vocabulary.candidates:
+            each.odds = self._odds(each, max(rate, least_rate))
+            readings[each.typed].append(each)
+        best = []
+        for rivals in readings.values():
+            best.append(max(rivals, key=self._weight))
+            weight = self._weight(best[-1])
+            # A lost digit could have been any, and the column may lack the number that was meant.
+            unseen = 10 * vocabulary.novelty * best[-1].slip.meant.isdigit() / best[-1].meant_count
+            best[-1].share = weight / (sum(map(self._weight, rivals)) + weight * unseen)
+        return best
+
+    def _weight(self, each: Candidate) -> float:
+        return each.meant_count * self._chance(each) / len(each.meant)
+
+    def _chance(self, each: Candidate) -> float:
+        others = max(self._seen[_habit(each.slip)] - each.is_telling, 0)
+        return (others + 20 * _usual(each.slip)) / (self._seen.total() + 20)
+
+    def _odds(self, each: Candidate, rate: float) -> float:
+        expected = rate * self._weight(each)
+        if not expected:
+            return 0.0
+        as_typo = min(expected, 1.0)
+        if each.count > max(1, expected):
+            by_chance = math.exp(each.count * math.log(expected) - expected - math.lgamma(each.count + 1))
+            # People also repeat their own typos.
+            by_habit = as_typo * 0.2 / each.count**2 * (each.meant_count >= 10 * each.count)
+            as_typo = max(by_chance, by_habit)
+        as_lookalike = each.lookalikes * _usual(each.slip) / len(each.meant)
+        return as_typo / (as_lookalike / (each.count * (each.count + 1)))
+
+
+def _cells(candidates: list[Candidate]) -> int:
+    return sum(min(each.count, 5) for each in candidates)
+
+
+def _proven(texts: int, cells: int, exposed: int) -> float:
+    return min(0.3, cells * (texts - 2) / texts / max(exposed, 1)) if texts > 2 else 0.0
+
+
+def _habit(slip: Slip) -> tuple[str, str]:
+    return slip.kind, slip.typed if slip.kind in ("added", "changed") else ""
+
+
+def _usual(slip: Slip) -> float:
+    return 0.25 / 26 if slip.kind in ("added", "changed") else 0.25
