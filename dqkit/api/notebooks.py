@@ -1,7 +1,9 @@
 """Helps the shipped notebooks take papermill's parameters safely."""
 
 import ast
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from dqkit.errors import DqkitError, hint
@@ -25,6 +27,20 @@ def rule_parameters(namespace: Mapping[str, Any], rules: Any) -> dict[str, Any]:
     if faults:
         raise DqkitError("\n".join(faults))
     return {**namespace["params"], **extra}
+
+
+def file_stem(source: object) -> str:
+    """A plain name for the files that are made for a source."""
+    return re.sub(r"\W+", "-", Path(str(source)).stem).strip("-")[-60:] or "table"
+
+
+def refuse_extra_parameters(namespace: Mapping[str, Any]) -> None:
+    """For a notebook that takes only the parameters which it declares."""
+    declared = _parameter_names(namespace)[0]
+    if faults := [
+        f'There is no parameter "{n}". {hint(n, declared)}' for n in extra_parameters(namespace)
+    ]:
+        raise DqkitError("\n".join(faults))
 
 
 def _parameter_names(namespace: Mapping[str, Any]) -> tuple[list[str], list[str]]:

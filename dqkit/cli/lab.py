@@ -1,0 +1,91 @@
+"""`dqkit lab`: JupyterLab, with a notebook that opens the workbench on a table."""
+
+import argparse
+import os
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from dqkit.api.notebooks import file_stem
+from dqkit.api.running import open_for
+from dqkit.cli.options import add_source_arguments, read_options
+from dqkit.rules import Rules
+from dqkit.rules.starter import starter_folder
+
+_TOUR = Path("notebooks/explore.ipynb")
+_URL_VARIABLE = "DQKIT_SOURCE"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", nargs="?", help="by default, an example table")
+    parser.add_argument("--rules", help="where decisions are saved; by default rules/NAME.yml")
+    parser.add_argument("--port", type=int, help="the port for JupyterLab")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument("--allow-root", action="store_true", help="let JupyterLab run as root")
+    add_source_arguments(parser)
+
+
+def main(options: argparse.Namespace) -> int:
+    if options.source is None and _TOUR.exists():
+        notebook = _TOUR
+    else:
+        source = options.source or str(starter_folder() / "notebooks/data/suppliers.csv")
+        notebook = _write_notebook(_parameters(source, options.rules, read_options(options)))
+    print(f"Opening {notebook}. Choose Run > Run All Cells to start.", flush=True)
+    flags = [f"--port={options.port}"] * (options.port is not None)
+    flags += ["--no-browser"] * options.no_browser + ["--allow-root"] * options.allow_root
+
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance([str(notebook.absolute()), f"--ServerApp.root_dir={Path.cwd()}", *flags])
+    return 0
+
+
+def _parameters(source: str, rules: str | None, read: dict[str, Any]) -> dict[str, Any]:
+    """The notebook's parameters. A source that cannot be read fails here, and not in a cell."""
+    stem = file_stem(read.get("table") or ("query" if "://" in source else source))
+    rules = rules or f"rules/{stem}.yml"
+    open_for(Rules.load(rules, check=False) if Path(rules).exists() else Rules.of(), source, read)
+    if "://" in source:
+        # A URL can hold a password, so the notebook gets only the name of a variable.
+        os.environ[_URL_VARIABLE], source = source, _URL_VARIABLE
+    return {"source": source, "rules": rules, "read": read}
+
+
+def _opening_code(source: str, rules: str, read: dict[str, Any]) -> str:
+    from_variable = source == _URL_VARIABLE
+    arguments = [f"os.environ[{source!r}]" if from_variable else repr(source), f"rules={rules!r}"]
+    arguments += [f"{name}={value!r}" for name, value in read.items()]
+    imports = "import os\n" * from_variable + "import dqkit"
+    return f"{imports}\n\nworkbench = dqkit.Workbench({', '.join(arguments)})\nworkbench"
+
+
+def _write_notebook(parameters: dict[str, Any]) -> Path:
+    """A copy of the tour for this table. One that is there already is opened, not replaced."""
+    import nbformat
+
+    stem = file_stem(parameters["rules"])
+    for number in count(1):
+        path = Path(f"{stem}.ipynb" if number == 1 else f"{stem}-{number}.ipynb")
+        if not path.exists():
+            break
+        if _made_for(path) == parameters:
+            return path
+    notebook = nbformat.read(starter_folder() / _TOUR, as_version=4)
+    notebook.cells = [
+        cell for cell in notebook.cells if "tour" not in cell.metadata.get("tags", ())
+    ]
+    opening = next(cell for cell in notebook.cells if cell.cell_type == "code")
+    opening.source = _opening_code(**parameters)
+    notebook.metadata["dqkit"] = parameters
+    nbformat.write(notebook, path)
+    return path
+
+
+def _made_for(path: Path) -> object:
+    import nbformat
+
+    try:
+        return nbformat.read(path, as_version=4).metadata.get("dqkit")
+    except ValueError:
+        return None

@@ -1,0 +1,101 @@
+"""What narrows the rows that panels show. A filter never changes the rules."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import polars as pl
+
+from dqkit.frames import ROW
+from dqkit.profiling.masks import mask_regex
+from dqkit.report.text import figure, visible
+from dqkit.rules.decisions import any_of, is_among, sql_text
+from dqkit.rules.sql.parsing import quote_text
+from dqkit.widgets.columns import Kind
+
+if TYPE_CHECKING:
+    from dqkit.widgets.session import Session
+
+
+@dataclass(frozen=True)
+class Among:
+    """Rows whose value, pattern or length is one of `keys`. None stands for missing."""
+
+    column: str
+    kind: Kind
+    keys: tuple[Any, ...]
+
+    @property
+    def slot(self) -> Hashable:
+        """A new filter replaces the one in its slot."""
+        return self.column, self.kind
+
+    def label(self) -> str:
+        shown = ["missing" if key is None else visible(str(key), 30) for key in self.keys[:3]]
+        more = f" or {len(self.keys) - 3} more" if len(self.keys) > 3 else ""
+        verb = {"value": "is", "length": "has length"}.get(self.kind, "is like")
+        return f"{self.column} {verb} {' or '.join(shown)}{more}"
+
+    def mask(self, session: "Session") -> pl.Series:
+        keys = session.column(self.column).keys(self.kind)
+        return keys.is_in(pl.Series(self.keys, dtype=keys.dtype).implode(), nulls_equal=True)
+
+    def sql(self, table: pl.DataFrame) -> str:
+        """The same rows, as a step's `where`."""
+        values, known = table[self.column], [key for key in self.keys if key is not None]
+        if self.kind == "value" or not known:
+            return is_among(values, self.keys)
+        if self.kind == "length":
+            test = f"LENGTH({sql_text(values)}) IN ({', '.join(map(str, known))})"
+        else:
+            regex = "|".join(mask_regex(key, self.kind == "collapsed") for key in known)
+            test = f"{sql_text(values)} ~ {quote_text(f'^(?:{regex})$')}"
+        return any_of([test] + [is_among(values, [None])] * (None in self.keys))
+
+
+@dataclass(frozen=True)
+class Between:
+    """Rows whose number is in one bar of a histogram. The last bar includes its upper end."""
+
+    column: str
+    low: float
+    high: float
+    last: bool
+
+    @property
+    def slot(self) -> Hashable:
+        return self.column, "range"
+
+    def label(self) -> str:
+        return f"{self.column} is from {figure(self.low)} to {figure(self.high)}"
+
+    def mask(self, session: "Session") -> pl.Series:
+        column = session.column(self.column)
+        numbers = column.memo.recall(
+            "numbers", lambda: column.text.str.strip_chars().cast(pl.Float64, strict=False)
+        )
+        inside = numbers.is_between(self.low, self.high, "both" if self.last else "left")
+        return inside.fill_null(False)
+
+
+@dataclass(frozen=True)
+class Touched:
+    """Rows with a change or a flag, from one step or from any."""
+
+    ledger: Literal["changes", "flags"]
+    step: int | None = None
+    column: None = None
+    slot: Hashable = "touched"
+
+    def label(self) -> str:
+        by = f" by step {self.step}" if self.step else ""
+        return f"{'changed' if self.ledger == 'changes' else 'flagged'}{by}"
+
+    def mask(self, session: "Session") -> pl.Series:
+        stages = session.trace.stages.items()
+        lines = [getattr(each.record, self.ledger) for n, each in stages if self.step in (None, n)]
+        rows = [pl.Series(dtype=pl.Int64), *(each["row"] for each in lines if each is not None)]
+        return session.table[ROW].is_in(pl.concat(rows).implode())
+
+
+Filter = Among | Between | Touched

@@ -1,0 +1,147 @@
+"""Review of the spellings that may be one value."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import polars as pl
+
+from dqkit.errors import DqkitError, hint
+from dqkit.match.values import find_clusters
+from dqkit.report.text import plural
+from dqkit.rules import decisions
+from dqkit.widgets.memo import Memo
+from dqkit.widgets.panel import ColumnPanel, Form, Pages
+
+if TYPE_CHECKING:
+    from dqkit.widgets.view import View
+
+_MEMBERS = 40  # on show at once; the others come up again afterwards
+
+
+@dataclass
+class Cluster:
+    main: str
+    members: list[tuple[str, int, str | None]]
+    """Each value with its count and the doubt about it."""
+    size: int
+    rows: int
+
+
+class Clusters(ColumnPanel):
+    name, title = "clusters", "Clusters"
+    METHODS: ClassVar = {
+        "fingerprint": ("Fingerprint", "The same words, whatever their case, accents and order"),
+        "ngram": ("N-gram", "The same pairs of letters, whatever the spacing"),
+        "phonetic": ("Phonetic", "Sounds the same in English"),
+        "levenshtein": ("Edit distance", "A few letters apart"),
+        "jaro-winkler": ("Jaro-Winkler", "Alike, above all at the start"),
+        "tokens": ("Tokens", "Most words in common"),
+    }
+    SETTINGS: ClassVar = {
+        "levenshtein": {"1 edit": 1, "2 edits": 2, "3 edits": 3},
+        "jaro-winkler": {"97% alike": 0.97, "93% alike": 0.93, "88% alike": 0.88},
+        "tokens": {"80% shared": 0.8, "65% shared": 0.65, "50% shared": 0.5},
+    }
+
+    def __init__(self, view: "View") -> None:
+        super().__init__(view)
+        self.method, self.level, self.pages = "fingerprint", 1, Pages(20)
+        self.error: str | None = None
+        self.targets: dict[str, str] = {}
+        self._lists = Memo(24)
+
+    def choose(self, name: str) -> None:
+        super().choose(name)
+        self.pages.start, self.targets = 0, {}
+
+    def set_method(self, method: str) -> None:
+        if method not in self.METHODS:
+            raise DqkitError(
+                f'there is no clustering method "{method}". {hint(method, self.METHODS)}'
+            )
+        self.method, self.level, self.pages.start = method, 1, 0
+
+    def set_level(self, form: Form) -> None:
+        self.level = int(form.text("level"))
+
+    def _key(self) -> tuple[object, ...]:
+        return self.session.trace.last.key, self.column, self.method, self.level
+
+    def members(self) -> pl.DataFrame | None:
+        """All the clusters still to review, as `find_clusters` gives them."""
+        cells = 0 if self._key() in self._lists else len(self.session.table) * 10
+        self.error = None
+        try:
+            return self.when_ready(
+                self._key(), cells, lambda: self._lists.recall(self._key(), self._find)
+            )
+        except DqkitError as error:
+            self.error = str(error)
+            return None
+
+    def _find(self) -> pl.DataFrame:
+        setting = [*self.SETTINGS.get(self.method, self.SETTINGS["levenshtein"]).values()][
+            self.level
+        ]
+        targets, apart = decisions.reviewed_values(self.session.rules, self.column)
+        return find_clusters(
+            self.session.column(self.column).text,
+            self.method,
+            distance=int(setting),
+            similarity=setting,
+            apart=apart,
+            preferred=targets,
+        )
+
+    def page(self, members: pl.DataFrame) -> list[Cluster]:
+        numbers = members["cluster"].unique(maintain_order=True)
+        shown = members.filter(
+            pl.col("cluster").is_in(numbers[self.pages.of(len(numbers))].implode())
+        )
+        return [
+            Cluster(
+                part["main"][0],
+                part["value", "count", "doubt"].head(_MEMBERS).rows(),
+                len(part),
+                int(part["count"].sum()),
+            )
+            for part in shown.partition_by("cluster")
+        ]
+
+    def safe(self, members: pl.DataFrame) -> pl.DataFrame:
+        return members.filter(pl.col("doubt").is_null(), pl.col("value") != pl.col("main"))
+
+    def use(self, main: str, value: str) -> None:
+        self.targets[main] = value
+
+    def accept(self, main: str, values: list[str], form: Form) -> None:
+        """Merge the ticked values into the target, and keep the others apart from it."""
+        offered, typed = self.targets.get(main, main), form.text("target")
+        # A text box drops line ends.
+        target = offered if typed == offered.replace("\r", "").replace("\n", "") else typed
+        if not target:
+            raise DqkitError("Type the value to merge into.")
+        ticked = [values[int(place)] for place in form.get("member", [])]
+        merges = {value: target for value in ticked if value != target}
+        apart = [[target, value] for value in values if value not in ticked and value != target]
+        what = f"Merged {plural(len(merges), 'value')}." if merges else "Kept the values apart."
+        self._settle(main, merges, apart, what)
+
+    def refuse(self, main: str, values: list[str]) -> None:
+        self._settle(main, {}, [values], "Kept the values apart.")
+
+    def accept_safe(self) -> None:
+        safe = self.safe(self._lists.recall(self._key(), self._find))
+        rules = decisions.merge_values(
+            self.session.rules, self.column, dict(safe["value", "main"].rows())
+        )
+        self.session.decide(rules, f"Merged {plural(len(safe), 'value')}.")
+
+    def _settle(self, main: str, merges: dict[str, str], apart: list[list[str]], what: str) -> None:
+        """Record a verdict. The other clusters stay as they are until the last one is settled."""
+        left = self._lists.recall(self._key(), self._find).filter(pl.col("main") != main)
+        self.session.decide(
+            decisions.merge_values(self.session.rules, self.column, merges, apart), what
+        )
+        if len(left):
+            self._lists[self._key()] = left

@@ -1,0 +1,112 @@
+"""A card for each column, with its chart and its findings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import polars as pl
+from markupsafe import Markup
+
+from dqkit.profiling.excerpts import excerpt
+from dqkit.profiling.model import ColumnProfile, Finding
+from dqkit.report.drawing import draw, frequency_rows, histogram_rows
+from dqkit.rules import decisions, yaml_text
+from dqkit.rules.file import StepDict
+from dqkit.widgets.filters import Among, Between, Filter
+from dqkit.widgets.panel import Form, Pages, Panel, Search
+
+if TYPE_CHECKING:
+    from dqkit.widgets.view import View
+
+_BARS = 6
+_VERBS = {
+    "trim": "Trim",
+    "missing": "Blank",
+    "map": "Merge",
+    "drop": "Drop",
+    "unique": "Require",
+    "date": "Convert",
+    "number": "Convert",
+}
+
+
+@dataclass
+class Card:
+    profile: ColumnProfile
+    findings: list[Finding]
+
+    @cached_property
+    def bars(self) -> list[tuple[str, int, Filter]]:
+        """The label, height and filter of each bar. Values that hardly repeat show patterns."""
+        column, name = self.profile, self.profile.name
+        if column.histogram and column.distinct > _BARS:
+            last = column.histogram[-1]
+            return [
+                ("", b.count, Between(name, b.low, b.high, b is last)) for b in column.histogram
+            ]
+        if column.patterns and column.top and column.top[0].count * 50 < max(column.present, 100):
+            kind = "collapsed" if column.collapsed else "pattern"
+            patterns = column.patterns[:_BARS]
+            if sum(each.count for each in patterns) * 2 > column.present:
+                return [(p.mask, p.count, Among(name, kind, (p.mask,))) for p in patterns]
+        return [(t.value, t.count, Among(name, "value", (t.value,))) for t in column.top[:_BARS]]
+
+    @property
+    def is_histogram(self) -> bool:
+        return isinstance(self.bars[0][2], Between)
+
+    @cached_property
+    def chart(self) -> Markup:
+        if self.is_histogram:
+            return draw("histogram", histogram_rows(self.profile.histogram))
+        return draw(
+            "frequencies", frequency_rows((excerpt(bar[0], 22), bar[1]) for bar in self.bars)
+        )
+
+
+class Profile(Panel):
+    name, title = "profile", "Profile"
+
+    def __init__(self, view: "View") -> None:
+        super().__init__(view)
+        self.search = Search(Pages(12))
+
+    def cards(self) -> list[Card] | None:
+        """The cards of this page. Only columns whose values changed are profiled again."""
+        session = self.session
+        columns = [session.column(name) for name in self.search.among(session.names)]
+        stale = [column for column in columns if "card" not in column.memo]
+
+        def profiled() -> list[Card]:
+            from dqkit.profiling.table import profile_frame
+
+            if stale:
+                table = profile_frame(pl.DataFrame([column.values for column in stale]))
+                for column, profile in zip(stale, table.columns, strict=True):
+                    findings = [each for each in table.findings if each.column == profile.name]
+                    column.memo["card"] = Card(profile, findings)
+            return [column.memo["card"] for column in columns]
+
+        key = session.trace.last.key, [column.values.name for column in stale]
+        return self.when_ready(key, len(stale) * len(session.table), profiled)
+
+    def click_bar(self, name: str, form: Form) -> None:
+        card = self.session.column(name).memo["card"]
+        self.session.set_filter(card.bars[int(form.text("bar"))][2])
+
+    def show_value(self, name: str, value: str | None) -> None:
+        self.session.set_filter(Among(name, "value", (value,)))
+
+    def fix(self, step: StepDict) -> None:
+        keyword = next(iter(step))
+        self.session.decide(decisions.add(self.session.rules, step), f"Added a {keyword} step.")
+
+    def verb(self, step: StepDict) -> str:
+        """What the button for a fix says."""
+        keyword, fields = next(iter(step.items()))
+        if keyword in _VERBS:
+            return _VERBS[keyword]
+        return "Flag" if fields.get("on_fail") == "flag" else "Fix"
+
+    def explain(self, step: StepDict) -> str:
+        return excerpt(yaml_text.dump(dict(step)), 600)

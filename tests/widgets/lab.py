@@ -1,0 +1,119 @@
+"""Real JupyterLab, started by `dqkit lab`, in real Chromium."""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import nbformat
+from playwright.sync_api import expect, sync_playwright
+
+SETTINGS = {
+    "LabApp": {
+        "expose_app_in_browser": True,
+        "news_url": None,
+        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "extension_manager": "readonly",
+    },
+    "ServerApp": {"ip": "127.0.0.1", "port_retries": 0},
+}
+
+
+class Lab:
+    """One page and one kernel. `show` swaps the code of the notebook's only cell."""
+
+    def __init__(self, page, folder):
+        self.page, self.folder = page, folder
+        self.outside, self.errors = [], []
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "async ([name, given]) => { await jupyterapp.commands.execute(name, given) }",
+            [name, arguments],
+        )
+
+    def show(self, code):
+        self.page.evaluate(
+            """code => {
+                const notebook = jupyterapp.shell.currentWidget.content;
+                notebook.model.sharedModel.deleteCellRange(0, notebook.widgets.length);
+                notebook.model.sharedModel.insertCell(0, {cell_type: "code", source: code});
+            }""",
+            f"import dqkit; {code}",
+        )
+        expect(self.page.locator(".wb")).to_have_count(0)
+        return self.run_all()
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+        self.bench.locator(".wb-head").wait_for()
+        self.bench.scroll_into_view_if_needed()
+        return self.settled()
+
+    @property
+    def bench(self):
+        return self.page.locator(".wb").first
+
+    def settled(self):
+        expect(self.bench).not_to_have_attribute("aria-busy", "true")
+        return self.bench
+
+    def press(self, name, role="button", within=None):
+        (within or self.bench).get_by_role(role, name=name).first.click()
+        return self.settled()
+
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        return self.settled()
+
+
+@contextmanager
+def open_lab(folder, chromium, *arguments):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    home, token = folder / ".jupyter", secrets.token_hex()
+    home.mkdir(exist_ok=True)
+    (home / "jupyter_lab_config.json").write_text(json.dumps(SETTINGS))
+    places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    environment = os.environ | dict.fromkeys(places, str(home)) | {"JUPYTER_TOKEN": token}
+    command = [sys.executable, "-m", "dqkit", "lab", *map(str, arguments), f"--port={port}"]
+    command += ["--no-browser", "--allow-root"]
+    with (home / "log").open("w") as log:
+        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+    try:
+        while f":{port}/lab" not in (said := (home / "log").read_text()):
+            assert server.poll() is None, said
+            time.sleep(0.2)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium)
+            context = browser.new_context(viewport={"width": 1360, "height": 960})
+            context.set_default_timeout(60_000)
+            expect.set_options(timeout=60_000)
+            lab = Lab(context.new_page(), folder)
+
+            def refuse(route):
+                lab.outside.append(route.request.url)
+                route.abort()
+
+            context.route(lambda url: urlsplit(url).port != port and url.startswith("http"), refuse)
+            lab.page.on("pageerror", lambda error: lab.errors.append(error))
+            [notebook] = folder.glob("*.ipynb")
+            nbformat.validate(nbformat.read(notebook, 4))
+            lab.page.goto(f"http://127.0.0.1:{port}/lab/tree/{notebook.name}?token={token}")
+            lab.page.wait_for_function(
+                "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
+                " === 'idle'"
+            )
+            lab.page.evaluate("jupyterapp.shell.collapseLeft()")
+            yield lab
+            browser.close()
+    finally:
+        server.terminate()
+        server.wait()
