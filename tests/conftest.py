@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.openrefine_server import openrefine  # noqa: F401
 from tests.servers import (  # noqa: F401
     database_url,
     mysql_server,

@@ -1,0 +1,173 @@
+"""A GREL expression on the rows of a table, with `value`, `cells`, `row` and the rest."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from dqkit.openrefine.errors import UntranslatableError
+from dqkit.openrefine.grel.arrays import display
+from dqkit.openrefine.grel.evaluation import CONSTANTS, FACET_COUNT, TURNS, build
+from dqkit.openrefine.grel.syntax import Call, Literal, Name, Node, parse, walk
+from dqkit.openrefine.grel.values import ERROR, Error, Fields, Value, is_blank, items
+from dqkit.openrefine.table import MARKS, Table
+
+_ROW_VARIABLES = ("value", "cell", "cells", "row", "rowIndex")
+
+
+@dataclass(eq=False)
+class Cell(Fields):
+    value: Value
+
+    def field(self, name: str) -> Value:
+        if name == "errorMessage" and isinstance(self.value, Error):
+            return display(self.value)
+        return self.value if name == "value" else None
+
+
+class CellList(list[Cell], Fields):
+    def field(self, name: str) -> Value:
+        return [cell.field(name) for cell in self]
+
+
+@dataclass(eq=False)
+class Cells(Fields):
+    """The cells of one row, or with a range of rows, of a record."""
+
+    table: Table
+    rows: int | range
+
+    def field(self, name: str) -> Value:
+        if name not in self.table.names:
+            return None
+        values = self.table[name]
+        if isinstance(self.rows, range):
+            return CellList(Cell(values[row]) for row in self.rows if not is_blank(values[row]))
+        return None if values[self.rows] is None else Cell(values[self.rows])
+
+
+@dataclass(eq=False)
+class Row(Fields):
+    table: Table
+    index: int
+
+    def field(self, name: str) -> Value:
+        if name in MARKS:
+            return self.table[MARKS[name]][self.index] == "true"
+        if name == "record":
+            return Record(self.table, self.table.record_numbers[self.index])
+        if name == "cells":
+            return Cells(self.table, self.index)
+        return {"index": self.index, "columnNames": self.table.names[:]}.get(name)
+
+
+class Record(Row):
+    def field(self, name: str) -> Value:
+        rows = self.table.records[self.index]
+        numbers = {"fromRowIndex": rows.start, "toRowIndex": rows.stop, "rowCount": len(rows)}
+        return {"cells": Cells(self.table, rows), "index": self.index, **numbers}.get(name)
+
+
+def path_of(node: Node) -> tuple[str, ...]:
+    """`row.cells["a"].value` as ("cells", "a", "value"), and () for what is no such path."""
+    if isinstance(node, Name):
+        return (node.name,)
+    if isinstance(node, Call) and node.name in (".", "get") and len(node.arguments) == 2:
+        owner, name = node.arguments
+        if isinstance(name, Literal) and isinstance(name.value, str) and (path := path_of(owner)):
+            return ("cells",) if (*path, name.value) == ("row", "cells") else (*path, name.value)
+    return ()
+
+
+def _paths(tree: Node) -> Iterator[tuple[str, ...]]:
+    pending = [tree]
+    while pending:
+        if path := path_of(node := pending.pop()):
+            yield path
+        elif isinstance(node, Call):
+            pending += node.arguments
+
+
+class Expression:
+    """Checked when it is made, and knows what it reads."""
+
+    def __init__(self, text: str) -> None:
+        self.tree = parse(text)
+        self._evaluate = build(self.tree)
+        self.paths = set(_paths(self.tree))
+        self._variables = {path[0] for path in self.paths} & {*_ROW_VARIABLES}
+        if any(path[0] == "project" for path in self.paths):
+            raise UntranslatableError("the expression reads the project's own settings")
+        counts = any(isinstance(n, Call) and n.name == "facetCount" for n in walk(self.tree))
+        starts = {path[:2] for path in self.paths}
+        self.reads_any_column = counts or bool(
+            starts & {("cells",), ("row",), ("row", "record"), ("row", "columnNames")}
+        )
+        self.needs_table = counts or bool(
+            starts & {("rowIndex",), ("row",), ("row", "index"), ("row", "record")}
+        )
+
+    def columns(self, base: str | None) -> set[str]:
+        """The columns that it names. `base` is the one that `value` stands for."""
+        named = {path[1] for path in self.paths if path[0] == "cells" and path[1:]}
+        named |= {mark for name, mark in MARKS.items() if ("row", name) in self.paths}
+        return named | ({base} if base and self._variables & {"value", "cell"} else set())
+
+    def on(self, table: Table, base: str | None) -> Callable[[int, Value], Value]:
+        """The expression as a function of a row's number and its `value`."""
+        shared = {**CONSTANTS, "columnName": base or "", FACET_COUNT: _FacetCount(table)}
+        only_value = self._variables <= {"value"}
+
+        def evaluate(row: int, value: Value) -> Value:
+            scope = {**shared, "value": value, TURNS: [0]}
+            if not only_value:
+                cell = None if value is None else Cell(value)
+                scope.update(cell=cell, cells=Cells(table, row), row=Row(table, row), rowIndex=row)
+            try:
+                return self._evaluate(scope)
+            except ZeroDivisionError:
+                raise UntranslatableError(
+                    "a whole number is divided by zero, at which OpenRefine gives up halfway"
+                ) from None
+            except RecursionError:
+                raise UntranslatableError("the expression or its value nests too deeply") from None
+
+        return evaluate
+
+    def values(self, table: Table, base: str | None) -> list[Value]:
+        evaluate = self.on(table, base)
+        return [evaluate(row, value) for row, value in enumerate(table[base or ""])]
+
+
+@lru_cache(maxsize=1024)
+def expression(text: str) -> Expression:
+    return Expression(text)
+
+
+def members(value: Value) -> list[Value]:
+    """A facet counts each item of an array, and anything else once."""
+    return items(value) if isinstance(value, list) else [value]
+
+
+class _FacetCount:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.counts: dict[tuple[str, str], Counter[Any]] = {}
+
+    def __call__(self, arguments: list[Value]) -> Value:
+        if len(arguments) != 3 or not all(isinstance(each, str) for each in arguments[1:]):
+            return ERROR
+        choice, text, column = arguments
+        if column not in self.table.names:
+            return ERROR
+        if (text, column) not in self.counts:
+            values = expression(text).values(self.table, column)
+            rows = ({_choice(member) for member in members(value)} for value in values)
+            self.counts[text, column] = Counter(each for row in rows for each in row)
+        counts = [self.counts[text, column][_choice(member)] for member in members(choice)]
+        return counts if isinstance(choice, list) else counts[0]
+
+
+def _choice(value: Value) -> object:
+    return ERROR if isinstance(value, Error) else display(value)

@@ -1,0 +1,1 @@
+"""GREL, OpenRefine's expression language, as OpenRefine 3.6 evaluates it."""

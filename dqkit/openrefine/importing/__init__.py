@@ -1,0 +1,1 @@
+"""From an OpenRefine operation history to dqkit rules."""

@@ -1,0 +1,93 @@
+"""The table that OpenRefine makes of a file, where that differs from how dqkit reads it."""
+
+import csv
+import io
+from collections import Counter
+from typing import Any
+
+import polars as pl
+
+from dqkit.frames import FAULT, ROW, data_columns
+from dqkit.io import Source
+from dqkit.openrefine.errors import UntranslatableError
+from dqkit.openrefine.grel.values import CONTROLS_AND_SPACE
+from dqkit.openrefine.importing.action import EMPTY, TYPED, Action, StepDict, facts
+from dqkit.openrefine.table import is_helper
+
+
+def read_rows(source: Source) -> pl.DataFrame:
+    rows = source.collect()
+    if FAULT in rows and (bad := rows.drop_nulls(FAULT)).height:
+        raise UntranslatableError(
+            f"{source.name}: row {bad[ROW][0]} is malformed ({bad[FAULT][0]}), and OpenRefine "
+            "reads such rows in a way of its own. Repair the file first."
+        )
+    from_workbook = any("sheet" in part.assumed for part in source.parts)
+    if from_workbook or any(dtype != pl.String for dtype in source.schema.values()):
+        raise UntranslatableError(
+            f"{source.name} has cells with types, which OpenRefine reads in a way of its own. "
+            "Save it as CSV, and import with --guess-numbers."
+        )
+    if taken := [name for name in source.schema if is_helper(name)]:
+        raise UntranslatableError(f'The import needs the name "{taken[0]}". Rename that column.')
+    return rows.drop(name for name in rows.columns if name not in (ROW, *source.schema))
+
+
+def opening(source: Source, trim: bool, guess_numbers: bool) -> list[Action]:
+    """What OpenRefine does in creating the project. A history says nothing of it."""
+    assumed = source.parts[0].assumed
+    ours: list[str | None] = list(source.schema)
+    for place in assumed.get("dropped_columns", []):
+        ours.insert(place - 1, None)
+    typed = [assumed.get("renamed_columns", {}).get(name, name or "") for name in ours]
+    names = (
+        _names(typed)
+        if assumed.get("header", True)
+        else [f"Column {n + 1}" for n in range(len(ours))]
+    )
+    renamed = {old: new for old, new in zip(ours, names, strict=True) if old and old != new}
+    steps: list[StepDict] = [{"rename": {"columns": renamed}}] if renamed else []
+    steps += [
+        {"derive": {"into": n, "value": "NULL"}} for o, n in zip(ours, names, strict=True) if not o
+    ]
+    options = {name: True for name, on in [("trim", trim), ("guess_numbers", guess_numbers)] if on}
+    kinds = [EMPTY] * trim + [TYPED] * guess_numbers
+    reading = [
+        Action(
+            names,
+            {"refine_read": {"column": name, **options}},
+            writes=[name],
+            makes=facts([name], *kinds),
+        )
+        for name in (names if options else [])
+    ]
+    return [Action(names, plain=steps), *reading]
+
+
+def _names(labels: list[str]) -> list[str]:
+    names, seen = [], Counter[str]()
+    for label in labels:
+        label = label.strip(CONTROLS_AND_SPACE) or "Column"
+        seen[label] += 1
+        names.append(label if seen[label] == 1 else f"{label}{' ' * (' ' in label)}{seen[label]}")
+    return names
+
+
+def with_empty_lines(source: Source, rows: pl.DataFrame) -> pl.DataFrame | None:
+    """The rows with the file's empty lines among them: to OpenRefine, those are rows too."""
+    assumed: dict[str, Any] = source.parts[0].assumed
+    if not any(part.assumed.get("empty_lines") for part in source.parts):
+        return None
+    text = source.paths[0].read_bytes().decode(assumed.get("encoding", "utf-8"), "replace")
+    try:
+        lines = csv.reader(io.StringIO(text, newline=""), delimiter=assumed.get("separator", ","))
+        filled = [any(cell.strip() for cell in line) for line in lines]
+    except csv.Error:
+        filled = []
+    above = [place for place, full in enumerate(filled) if full][: -rows.height or None]
+    if len(source.parts) > 1 or sum(filled) < rows.height:
+        raise UntranslatableError(f"{source.name} has empty lines. Remove them first.")
+    data = pl.Series(filled[above[-1] + 1 if above else 0 :], dtype=pl.Boolean)
+    places = (data.cum_sum() - 1).set(~data, None)
+    padded = pl.DataFrame([rows[name].gather(places) for name in data_columns(rows.columns)])
+    return padded.with_columns(pl.int_range(1, len(places) + 1).alias(ROW))

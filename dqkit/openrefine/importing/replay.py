@@ -1,0 +1,101 @@
+"""Writes each action as steps, and runs them on the source straight away."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from dqkit.engine.preparing import apply_steps, plan_run
+from dqkit.errors import DqkitError
+from dqkit.frames import data_columns
+from dqkit.openrefine.errors import UntranslatableError
+from dqkit.openrefine.importing.action import Action, Fact, StepDict
+from dqkit.openrefine.table import MARKS, SELECTED, TYPE, is_helper
+from dqkit.rules import Rules
+from dqkit.rules.cells import frame_of
+from dqkit.rules.scope import Scope
+from dqkit.rules.sql.parsing import quote_name
+
+
+def run_steps(steps: list[StepDict], rows: pl.DataFrame) -> pl.DataFrame:
+    """Through the rule file's text, so that what is checked is what will be saved."""
+    try:
+        plan = plan_run(Rules.of(steps), rows.clear(), Scope())
+        return apply_steps([(planned, None) for planned in plan.steps], rows)[0]
+    except DqkitError as error:
+        raise UntranslatableError(re.sub(r"(?m)^rules, line .*?\): ", "", str(error))) from None
+
+
+@dataclass(frozen=True)
+class Replay:
+    """The steps so far, and the table that they make."""
+
+    rows: pl.DataFrame
+    steps: tuple[StepDict, ...] = ()
+
+    def then(self, steps: Iterable[StepDict]) -> "Replay":
+        steps = list(steps)
+        return Replay(run_steps(steps, self.rows), (*self.steps, *steps)) if steps else self
+
+    def shown(self, names: list[str]) -> pl.DataFrame:
+        """The text in these columns, and the stars and flags."""
+        marks = [mark for mark in MARKS.values() if mark in self.rows and self.rows[mark].count()]
+        return frame_of(self.rows, [*names, *marks])
+
+    def ordered(self, names: list[str]) -> "Replay":
+        present = [name for name in data_columns(self.rows.columns) if not is_helper(name)]
+        return self if present == names else self.then([{"reorder": {"columns": names}}])
+
+    def keeping(self, columns: Iterable[str]) -> "Replay":
+        wanted = set(columns)
+        surplus = [name for name in data_columns(self.rows.columns) if name not in wanted]
+        if not surplus:
+            return self
+        dropped = self.then([{"drop": {"columns": surplus}}])
+        if not self.steps or self.steps[-1].keys() != {"drop"}:
+            return dropped
+        both = {"drop": {"columns": [*self.steps[-1]["drop"]["columns"], *surplus]}}
+        return replace(dropped, steps=(*self.steps[:-1], both))
+
+    def perform(self, action: Action, known: set[Fact] | None, kept: set[Fact] | None) -> "Replay":
+        """`known` and `kept` are the facts that matter before and after. None is all of them."""
+        typed = set(action.names) if kept is None else {column for column, _ in kept}
+        keep_types = bool(typed & set(action.writes))
+        plain = known is not None and not action.needs & known and not keep_types
+        if action.plain is not None and (plain or action.exact is None):
+            steps = [self._with_types(step) for step in action.plain]
+        else:
+            [(keyword, fields)] = (action.exact or {}).items()
+            steps = [{keyword: fields | ({"keep_types": True} if keep_types else {})}]
+        if (chosen := action.selection) and steps:
+            if (
+                chosen.sql
+                and known is not None
+                and not chosen.needs & known
+                and "grel_table" not in steps[0]
+            ):
+                steps = [step | {"where": chosen.sql} for step in steps]
+            else:
+                steps = [chosen.exact, *map(_in_selected, steps)]
+        types = [name + TYPE for name in typed]
+        return self._with_marks(steps).then(steps).keeping([*action.names, *types, *MARKS.values()])
+
+    def _with_types(self, step: StepDict) -> StepDict:
+        """A column's types follow it to its new name."""
+        if "rename" not in step:
+            return step
+        pairs = step["rename"]["columns"]
+        types = {old + TYPE: new + TYPE for old, new in pairs.items() if old + TYPE in self.rows}
+        return {"rename": {"columns": pairs | types}}
+
+    def _with_marks(self, steps: list[StepDict]) -> "Replay":
+        """Stars and flags get a column when a step first names it."""
+        missing = [mark for mark in MARKS.values() if mark not in self.rows and mark in str(steps)]
+        return self.then({"derive": {"into": mark, "value": "NULL"}} for mark in missing)
+
+
+def _in_selected(step: StepDict) -> StepDict:
+    if "grel_table" in step:  # It must see the other rows too.
+        return {"grel_table": step["grel_table"] | {"only": SELECTED}}
+    return step | {"where": quote_name(SELECTED)}
