@@ -30,11 +30,8 @@ class FileSource(Source):
         name = ", ".join(map(str, places[:3])) + (", …" if len(places) > 3 else "")
         self.name, self.paths = name, tuple(find_files(places))
         self._stamps = [_stamp(path) for path in self.paths]
-        self._tables = [_open_table(path, options) for path in self.paths]
         given = {Path(place).absolute() for place in places}
-        for at, table in enumerate(self._tables):
-            if table.schema and (values := partition_values(table.path, given)):
-                self._tables[at] = PartitionTable(table, values)
+        self._tables = [open_file(p, options, partition_values(p, given)) for p in self.paths]
         self.schema, self._renames = align(self._tables, options)
         if not self.schema:
             raise ReadError(
@@ -57,7 +54,7 @@ class FileSource(Source):
 
     def _numbered(self) -> Iterator[tuple[pl.DataFrame, float]]:
         count = 0
-        for batch, done in _resized(self._chunks()):
+        for batch, done in resized(self._chunks()):
             rows = pl.int_range(count + 1, count + 1 + len(batch), eager=True).alias(ROW)
             count += len(batch)
             yield batch.insert_column(len(self.schema), rows), done
@@ -79,11 +76,11 @@ class FileSource(Source):
             before += table.size
 
 
-def _open_table(path: Path, options: ReadOptions) -> FileTable:
+def open_file(path: Path, options: ReadOptions, partition: dict[str, str | None]) -> FileTable:
     with reading(path):
         module, name = _READERS[options.format or format_of(path)]
         table: FileTable = getattr(import_module(module), name)(path, options)
-        return table
+    return PartitionTable(table, partition) if table.schema and partition else table
 
 
 def _stamp(path: Path) -> tuple[int, int]:
@@ -97,7 +94,7 @@ def _check_unchanged(path: Path, stamp: tuple[int, int]) -> None:
         raise ReadError(f"{path}: the file changed after it was opened. Read it again.")
 
 
-def _resized(chunks: Iterator[tuple[pl.DataFrame, float]]) -> Iterator[tuple[pl.DataFrame, float]]:
+def resized(chunks: Iterator[tuple[pl.DataFrame, float]]) -> Iterator[tuple[pl.DataFrame, float]]:
     """Join small chunks and cut large ones."""
     held: list[pl.DataFrame] = []
     rows, size, done = 0, 0.0, 0.0

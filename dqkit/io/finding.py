@@ -39,26 +39,26 @@ def _files(place: Path) -> list[Path]:
     if place.is_file():
         return [place]
     if place.is_dir():
-        return _in_folder(place)
+        return tables_in(place)
     if place.exists():
         raise ReadError(f"{place}: a pipe or device cannot be read twice. Save it as a file first.")
     matches = _in_order(map(Path, glob.glob(str(place), recursive=True)))  # noqa: PTH207
     if files := [path for path in matches if path.is_file() and not path.name.startswith("~$")]:
         return files
     if matches:
-        return [path for folder in matches if folder.is_dir() for path in _in_folder(folder)]
+        return [path for folder in matches if folder.is_dir() for path in tables_in(folder)]
     beside = os.listdir(place.parent) if place.parent.is_dir() else []  # noqa: PTH208
     advice = hint(place.name, sorted(beside)) or "Check the path."
     raise ReadError(f"{place}: there is no such file. {advice}")
 
 
-def _in_folder(folder: Path) -> list[Path]:
+def tables_in(folder: Path) -> list[Path]:
     entries = [path for path in _in_order(folder.iterdir()) if not path.name.startswith(_NOT_DATA)]
     files = [path for path in entries if path.is_file()]
     tables = [path for path in files if suffix_of(path) in _FORMATS]
     tables = tables or [path for path in files if suffix_of(path) in (".txt", ".dat", ".json", "")]
     partitions = [path for path in entries if "=" in path.name and path.is_dir()]
-    tables += [path for partition in partitions for path in _in_folder(partition)]
+    tables += [path for partition in partitions for path in tables_in(partition)]
     if not tables:
         raise ReadError(
             f"{folder}: the folder holds no table. For the files in its subfolders, "

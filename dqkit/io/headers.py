@@ -35,6 +35,14 @@ def header_evidence(first: Row, below: Sequence[Row]) -> int:
     return for_names - for_data if for_names > for_data else -for_data - numbers
 
 
+def is_phrase(row: Row) -> bool:
+    """Whether a row with one value reads as a title, and not as one column's name or value."""
+    text = "".join(row).strip()
+    if not any(map(str.isalpha, text)):
+        return False
+    return len(row) > 1 or not text.replace("-", "_").isidentifier()
+
+
 def _vote(cell: str, values: list[str], alone: bool) -> int:
     if not _is_value(cell):
         return 0

@@ -10,7 +10,7 @@ import polars as pl
 
 from dqkit.errors import ReadError
 from dqkit.frames import loose_name
-from dqkit.io.headers import Row, header_evidence
+from dqkit.io.headers import Row, header_evidence, is_phrase
 from dqkit.io.limits import check_columns
 from dqkit.io.names import name_columns
 from dqkit.io.options import ReadOptions
@@ -95,38 +95,34 @@ def _extent(row: Row) -> int:
 
 def _count_titles(rows: Sequence[Row], filled: list[int], options: ReadOptions) -> int:
     """How many of the filled rows are titles. In doubt none are, so that no record is lost."""
-    head = [rows[at] for at in filled[: _MOST_TITLE_ROWS + 30]]
-    if options.header is False:
-        return 0
-    counts = sorted(map(_count, head))
-    full = counts[len(counts) * 3 // 4]
-    for titles, row in enumerate(head[:_MOST_TITLE_ROWS]):
-        if options.names and _is_named(row, options.names):
-            return titles
-        if _count(row) > max(1, full // 2) or _is_two_rows(row, head[titles + 1 :]):
-            break
-        # A header with many unnamed columns spans the table, as a title does not.
-        if _count(row) > 1 and _extent(row) >= full:
-            break
-    else:
-        return 0
+    head = [rows[at] for at in filled]
+    if options.names:
+        for titles, row in enumerate(head[:_MOST_TITLE_ROWS]):
+            if _is_named(row, options.names):
+                return titles
+    titles = 0 if options.header is False else _first_full_row(head)
     if not titles:
         return 0
-    evidence = header_evidence(row, head[titles + 1 :])
-    set_apart = filled[titles] > filled[titles - 1] + 1
+    evidence = header_evidence(head[titles], head[titles + 1 :])
     lone = all(_count(title) == 1 for title in head[:titles])
+    set_apart = filled[titles] > titles + filled[0]
     if evidence < 0 or (options.names and not evidence):
-        return titles if set_apart and lone else 0
+        return titles if set_apart and lone and all(map(is_phrase, head[:titles])) else 0
     if evidence > 0 or set_apart:
         return titles
-    phrase = len(head[0]) > 1 or not head[0][0].strip().replace("-", "_").isidentifier()
-    as_wide = len(head) > titles + 1 and _count(row) >= full
-    return titles if lone and phrase and as_wide and not _is_index_header(head[0], row) else 0
+    return titles if lone and is_phrase(head[0]) and len(head) > titles + 1 else 0
 
 
-def _is_index_header(first: Row, second: Row) -> bool:
-    """Whether this is the `,name` that pandas writes above a column with its index."""
-    return _extent(first) == _extent(second) == 2
+def _first_full_row(head: Sequence[Row]) -> int:
+    """The first row that spans the table, as a title does not."""
+    counts = sorted(map(_count, head))
+    full = counts[len(counts) * 3 // 4]
+    for at, row in enumerate(head[:_MOST_TITLE_ROWS]):
+        # pandas writes `,name` above one column and its index.
+        spans = _extent(row) >= max(full, 2) and (_count(row) > 1 or full <= 2)
+        if spans or _is_two_rows(row, head[at + 1 :]):
+            return at
+    return 0
 
 
 def _is_named(row: Row, names: Sequence[str]) -> bool:

@@ -22,29 +22,53 @@ _ERRORS = {
     "Ref": "#REF!",
     "Value": "#VALUE!",
 }
+_COVERS = ("readme", "about", "cover", "contents", "info", "instructions", "notes")
 _MOMENT = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?$"
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+[0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})([0-9]{1,9})"[^<>]*(?<!/)><(?!/)')
 
 
 def read_sheet(path: Path, wanted: str | None) -> tuple[pl.DataFrame, dict[str, Any]]:
-    """Columns `0`, `1`, … of the wanted sheet, or else of the first that shows any cells."""
+    """Columns `0`, `1`, … of the wanted sheet, or else of the first that shows a table."""
     try:
         _check_size(path)
         book = _Book(path)
         names = book.open().sheet_names
-        for name in names if wanted is None else [_find_sheet(wanted, names, path)]:
-            sheet = book.load(name, "string")
-            if wanted is not None or (sheet.visible == "visible" and sheet.width):
-                others = {"other_sheets": [each for each in names if each != name]}
-                return book.texts(sheet), {"sheet": name} | (others if len(names) > 1 else {})
+        if wanted is not None:
+            sheet = book.load(_find_sheet(wanted, names, path), "string")
+        elif (sheet := _first_table(book, names)) is None:
+            return pl.DataFrame(), {}
+        others = [name for name in names if name != sheet.name]
+        return book.texts(sheet), {"sheet": sheet.name} | (
+            {"other_sheets": others} if others else {}
+        )
     except (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ReadError(
             f"{path}: it cannot be opened as a workbook ({cause}). "
             "Save it again as xlsx, without a password. If it is an archive, unpack it."
         ) from None
-    return pl.DataFrame(), {}
+
+
+def _first_table(book: "_Book", names: list[str]) -> Any:
+    cover = None
+    for name in names:
+        sheet = book.load(name, "string")
+        if sheet.visible == "visible" and sheet.width:
+            if not _is_cover(sheet):
+                return sheet
+            cover = cover or sheet
+    return cover
+
+
+def _is_cover(sheet: Any) -> bool:
+    """A few lines of notes, by the sheet's name or because they start with a sentence."""
+    if sheet.height > 50:
+        return False
+    if sheet.name.casefold().replace(" ", "") in _COVERS:
+        return True
+    first = pl.DataFrame(sheet).to_series().drop_nulls().head(1).to_list()
+    return sheet.width == 1 and len("".join(first).split()) > 2
 
 
 def _find_sheet(wanted: str, names: list[str], path: Path) -> str:
@@ -114,12 +138,15 @@ def _dated(texts: pl.Series, spans: pl.Series) -> pl.Series:
     if at.is_empty():
         return texts
     moments, spans = texts[at], spans[at]
-    if (moments < "1900-03").all() and moments.str.starts_with("1899").any():
-        hours = spans.dt.total_hours().cast(pl.String).str.zfill(2)
-        return texts.scatter(at, hours + moments.str.slice(13))
-    if moments.str.ends_with("00:00:00").all():
-        return texts.scatter(at, moments.str.head(10))
-    return texts
+    clocks = moments.str.starts_with("1899")
+    if clocks.any() and (moments < "1900-03").all():
+        clocks = clocks.is_not_null()
+    hours = spans.dt.total_hours().cast(pl.String).str.zfill(2)
+    if moments.filter(~clocks).str.ends_with("00:00:00").all():
+        days = moments.str.head(10)
+    else:
+        days = moments
+    return texts.scatter(at, (hours + moments.str.slice(13)).zip_with(clocks, days))
 
 
 def _mark_errors(columns: list[pl.Series], errors: list[Any]) -> None:
@@ -127,10 +154,17 @@ def _mark_errors(columns: list[pl.Series], errors: list[Any]) -> None:
     found: dict[int, dict[int, str]] = {}
     for error in errors:
         row, column = error.offset_position
-        kind = error.detail.rpartition("(")[2].partition(")")[0]
-        found.setdefault(column, {})[row] = _ERRORS.get(kind, "#ERROR!")
+        found.setdefault(column, {})[row] = _error_text(error.detail)
     for column, cells in found.items():
         columns[column].scatter(list(cells), list(cells.values()))
+
+
+def _error_text(detail: str) -> str:
+    """fastexcel also reports an OpenDocument time as an error."""
+    if time := re.search(r'DurationIso\("(-?)PT(\d+)H(\d+)M([\d.]+)S', detail):
+        return "{}{:0>2}:{:0>2}:{:0>2}".format(*time.groups())
+    kind = detail.rpartition("(")[2].partition(")")[0]
+    return _ERRORS.get(kind, kind.strip('"'))
 
 
 def _check_size(path: Path) -> None:

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,10 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_NO_TABLE = re.compile(
+    rb"%PDF-|\x89PNG|\xff\xd8\xff|BZh.1AY|\xfd7zXZ|7z\xbc|\x28\xb5\x2f\xfd|SQLite format 3\0"
+    rb"|(?:\xef\xbb\xbf)?\s*<(?i:!doctype|html|\?xml|table)\b"
+)
 _SAVE = "Unpack it, or save the table as CSV or xlsx."
 _ASK = 'Set the option "encoding", such as cp1250, cp1251 or shift_jis.'
 
@@ -35,6 +40,8 @@ class TextStream:
         self._packed = file.peek(2).startswith(b"\x1f\x8b")
         self._bytes = gzip.GzipFile(fileobj=file) if self._packed else file
         start = self._bytes.read(4096)
+        if _NO_TABLE.match(start):
+            raise ReadError(f"{path}: this is a document or an archive, not a table. {_SAVE}")
         marked = next((name for mark, name in _MARKS.items() if start.startswith(mark)), None)
         self._bytes.seek(len(codecs.BOM_UTF8) if marked == "utf-8" else 0)
         self._given = encoding is not None and not marked

@@ -37,6 +37,13 @@ def open_sheet(
             sheet.discard()
 
 
+class _Exact(float):
+    """XlsxWriter formats a float to 16 digits, and some need 17."""
+
+    def __format__(self, spec: str) -> str:
+        return repr(self).upper()
+
+
 class _Sheet:
     def __init__(self, book: Any, schema: pl.Schema, path: Path) -> None:
         self._path, self._rows = path, 0
@@ -68,6 +75,8 @@ class _Sheet:
                     sheet.write_rich_string(row, at, value[0], value[1], value[2:])
                 else:
                     sheet.write_string(row, at, value)
+            elif type(value) is float:
+                sheet.write_number(row, at, _Exact(value))
             elif value is not None:
                 sheet.write(row, at, value, self._styles[at])
         self._rows += 1

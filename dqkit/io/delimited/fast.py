@@ -105,10 +105,8 @@ def _parse(records: memoryview, stream: TextStream, dialect: Dialect, width: int
 
 
 def _any_swallows(cells: pl.DataFrame, counts: Positions, dialect: Dialect, width: int) -> bool:
-    if width < 2 or dialect.multiline:
-        return False
-    if dialect.multiline is False:
-        return True
+    if dialect.multiline is not None:
+        return not dialect.multiline
     cell, separator = pl.all(), dialect.separator
     breaks = cell.str.contains("\n", literal=True) | cell.str.contains("\r", literal=True)
     tight = cell.str.contains(pl.escape_regex(separator) + r"[^ \r\n]")

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import dropwhile, islice
 
 from dqkit.io.delimited.records import Dialect, QuoteError, read_records
-from dqkit.io.headers import header_evidence
+from dqkit.io.headers import header_evidence, is_phrase
 from dqkit.io.options import ReadOptions
 
 _SEPARATORS = "\t;,|"
@@ -24,7 +25,7 @@ def find_dialect(lines: Sequence[str], options: ReadOptions, usual: str) -> Dial
     """`usual` is the separator that the file's name suggests."""
     quote = None if options.quote == "none" else options.quote or '"'
     plain = Dialect(options.separator or usual, quote, multiline=options.multiline)
-    lines = list(islice(filter(str.strip, lines), _RECORDS * 20))
+    lines = list(islice(dropwhile(str.isspace, lines), _RECORDS * 20))
     text = "".join(lines[:_RECORDS])
     choices = options.separator or [each for each in _SEPARATORS if each in text and each != quote]
     dialects = [_with_spacing(replace(plain, separator=each), lines) for each in choices]
@@ -40,35 +41,30 @@ def _with_spacing(dialect: Dialect, lines: Sequence[str]) -> Dialect:
     separator = dialect.separator
     if separator in " \t" or not any(separator + " " in line for line in lines[:_RECORDS]):
         return dialect
-    text = "".join(lines[:_RECORDS])
-    bare = re.sub(r'"[^"]*"', "q", text)
-    spaced = separator + " " in bare and not re.search(rf"{re.escape(separator)}[^ \r\n]", bare)
+    bare = re.sub(r'"[^"]*"', '"', "".join(lines[:_RECORDS]))
+    tight = re.search(rf'{re.escape(separator)}[^ "\r\n]', bare)
+    spaced = not tight and bare.count(separator + " ") > bare.count(separator + '"')
     return replace(dialect, spaced=spaced)
 
 
 def _score(dialect: Dialect, lines: Sequence[str], usual: str) -> tuple[float, ...]:
     """Best is the separator that cuts the header and most records into the same cells."""
-    rows: list[list[str]] = []
-    try:
-        for row, _ in islice(read_records(lines, dialect), _RECORDS):
-            if any(row):
-                rows.append(row)
-    except QuoteError:
-        pass  # The pass over the whole file names it, if this separator wins.
+    rows, set_apart = _first_rows(dialect, lines)
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return (0,)
     width = max(widths, key=lambda each: (widths[each], each))
     top = next(at for at, row in enumerate(rows) if len(row) > 1)
-    share = widths[width] / len(rows)
     evidence = header_evidence(rows[top], rows[top + 1 :])
-    uneven = widths[width] < len(rows) - top or top > len(rows) / 2
-    if top and dialect.separator != usual and evidence <= 0 and (evidence < 0 or uneven):
-        return (0,)  # One column, some of whose values hold this character.
-    leftovers = sum(cell.count('"') for row in rows for cell in row)
-    whole_header = len(rows[top]) == width
+    if top and dialect.separator != usual and evidence <= 0:
+        is_title = set_apart[top] or (evidence == 0 and is_phrase(rows[0]))
+        if not is_title or widths[width] < (len(rows) - top) * 0.9 or top > len(rows) / 2:
+            return (0,)  # One column, some of whose values hold this character.
+    start = 1.1 * widths.total() / len(rows) if top == 0 else 0.9 * set_apart[top]
+    has_quotes_left = any('"' in cell for row in rows for cell in row)
+    fit = (len(rows[top]) == width) + 2 * widths[width] / len(rows)
     return (
-        (top == 0) + whole_header + share + (leftovers == 0) / 4 + (evidence > 0) / 8,
+        start + fit - has_quotes_left / 4 + (evidence > 0) / 8,
         not dialect.spaced,
         dialect.separator == usual == "\t",
         _is_not_decimal(dialect, rows),
@@ -76,8 +72,23 @@ def _score(dialect: Dialect, lines: Sequence[str], usual: str) -> tuple[float, .
     )
 
 
+def _first_rows(dialect: Dialect, lines: Sequence[str]) -> tuple[list[list[str]], list[bool]]:
+    """The first filled rows, and whether an empty line stands above each."""
+    rows, set_apart, above = [], [], [""]
+    # A fault of quoting is named later, if this separator wins.
+    with suppress(QuoteError):
+        for row, _ in read_records(lines, dialect):
+            if any(row):
+                rows.append(row)
+                set_apart.append(not any(above))
+            if len(rows) == _RECORDS:
+                break
+            above = row
+    return rows, set_apart
+
+
 def _is_not_decimal(dialect: Dialect, rows: list[list[str]]) -> bool:
-    """In `1,5;2,5` the commas are within numbers, and in `a,x;y` the header decides."""
+    """In `1,5;2,5` the commas are within numbers."""
     return dialect.separator in "\t;" or not any(
         mark in cell for cell in rows[-1] for mark in "\t;"
     )

@@ -118,7 +118,8 @@ class DelimitedTable(FileTable):
                 check_record(len(rest), f"{self.path}, line {line + 1}")
         if rest:
             raise self._fault(line, NEVER_CLOSED)
-        self.assumed |= stream.assumed
+        if stream.encoding or stream.stray_bytes:
+            self.assumed |= stream.assumed
 
     def _readers(self, size: int) -> list[Reader]:
         """The exact reader takes up where the fast one stops."""

@@ -1,0 +1,88 @@
+import polars as pl
+import pytest
+
+from dqkit.errors import ReadError
+from dqkit.frames import ROW
+from dqkit.io import open_source
+
+
+def test_files_are_aligned_by_name_in_counting_order(saved, tmp_path):
+    saved("Item ;SKU\nnail;C\n", "day10.csv")
+    saved("sku,item\nA,pipe\nB,valve\n", "day2.csv")
+    saved('{"sku": "D", "item": "nut", "qty": 5}', "day11.jsonl")
+    for name in ["day12.csv", "_SUCCESS", ".day2.csv.crc", "~$day.xlsx", "README.md"]:
+        saved("", name)
+    for place in [tmp_path, f"{tmp_path}/day*", [tmp_path / "day2.csv", tmp_path]]:
+        source = open_source(place)
+        assert source.collect().rows() == [
+            ("A", "pipe", None, 1),
+            ("B", "valve", None, 2),
+            ("C", "nail", None, 3),
+            ("D", "nut", "5", 4),
+        ]
+        assert [part.rows for part in source.parts] == [2, 1, 1, 0]
+        assert source.parts[0].assumed["missing_columns"] == ["qty"]
+
+
+def test_a_renamed_column_is_refused_unless_a_union_is_wanted(saved):
+    paths = [saved("sku,qty\nA,1\n", "a.csv"), saved("sku,amount\nB,2\n", "b.csv")]
+    with pytest.raises(ReadError, match=r'b\.csv: .* has "amount" and lacks "qty"'):
+        open_source(paths)
+    assert open_source(paths, union=True).collect().row(1) == ("B", None, "2", 2)
+
+
+def test_files_without_headers_must_be_as_wide(saved):
+    with pytest.raises(ReadError, match='has "column_3"'):
+        open_source([saved("1,2\n", "a.csv"), saved("1,9,2\n", "b.csv")])
+
+
+def test_types_that_differ_lose_nothing(tmp_path):
+    pl.DataFrame({"n": [2**60 + 1], "m": pl.Series([1], dtype=pl.Int8)}).write_parquet(
+        tmp_path / "a.pq"
+    )
+    pl.DataFrame({"n": [0.5], "m": [300]}).write_parquet(tmp_path / "b.pq")
+    assert open_source(tmp_path).collect().rows() == [(str(2**60 + 1), 1, 1), ("0.5", 300, 2)]
+
+
+def test_partition_folders_become_columns(tmp_path):
+    frame = pl.DataFrame({"n": [1, 2, 3], "town": ["a/b", "c", None]})
+    frame.write_parquet(tmp_path / "set", partition_by="town")
+    for path in (tmp_path / "set").rglob("*.parquet"):
+        pl.read_parquet(path).select("n").write_parquet(path)
+    assert open_source(tmp_path / "set").collect().drop(ROW).sort("n").equals(frame)
+
+
+def test_a_large_file_comes_in_batches_any_number_of_times(tmp_path):
+    frame = pl.DataFrame({"n": range(250_000), "text": "some text"})
+    frame.write_csv(tmp_path / "a[1].csv")
+    frame.write_parquet(tmp_path / "a[1].parquet")
+    for path in tmp_path.iterdir():
+        source = open_source(path)
+        next(source.batches())
+        batches = list(source.batches())
+        assert len(batches) > 1
+        assert pl.concat(batches)["n"].cast(pl.Int64).equals(frame["n"])
+        assert (source.parts[0].rows, source.progress()) == (250_000, 1)
+
+
+def test_a_file_that_changes_is_refused(saved):
+    source = open_source(saved("a,b\n1,2\n"))
+    saved("b,a\n1,2\n3,4\n")
+    with pytest.raises(ReadError, match="changed"):
+        source.collect()
+
+
+def test_sources_that_cannot_be_read(saved, tmp_path):
+    (tmp_path / "empty").mkdir()
+    for source, message in [
+        (saved("a\n", "orders.csv").with_name("order.csv"), 'Did you mean "orders.csv"'),
+        (tmp_path / "empty", "holds no table"),
+        (saved("not parquet", "a.parquet"), "damaged"),
+        (saved("not a workbook", "a.xlsx"), "workbook"),
+        ("https://user:secret@localhost/a.csv", "^https:// addresses are not read"),
+        ("", "empty"),
+        ([], "one or more paths"),
+        (7, "not a table"),
+    ]:
+        with pytest.raises(ReadError, match=message):
+            open_source(source)
