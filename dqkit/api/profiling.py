@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dqkit.engine.spark.session import is_spark_frame
 from dqkit.errors import WriteError
 from dqkit.frames import find_column
 from dqkit.io import open_source, replace_file
@@ -12,6 +13,7 @@ from dqkit.io.source import Source
 from dqkit.profiling.model import Finding, TableProfile
 from dqkit.profiling.summary import QUANTILES
 from dqkit.profiling.table import profile_batches
+from dqkit.report.page import short_name
 from dqkit.report.profile import render_profile
 from dqkit.report.text import plural
 
@@ -30,7 +32,8 @@ class Profile:
     def __init__(self, data: TableProfile, source: Source) -> None:
         self.data = data
         """Everything as plain objects; `data.to_dict()` is ready for JSON."""
-        self._name, self._parts, self._paths = source.name, source.parts, source.paths
+        self._name = short_name(source.name) if source.paths else source.name
+        self._parts, self._paths = source.parts, source.paths
 
     @property
     def figures(self) -> "pd.DataFrame":
@@ -80,12 +83,26 @@ class Profile:
         return f"<Profile: {', '.join(plural(size, noun) for noun, size in sizes.items())}>"
 
 
-def profile(table: Any, *, sensitive: str | Sequence[str] = (), **read_options: Any) -> Profile:
+def profile(
+    table: Any, *, sensitive: str | Sequence[str] = (), spark: Any = None, **read_options: Any
+) -> Profile:
     """Profile a frame, a path or a database URL, with the options of `dqkit.read`.
 
-    Of the columns named in `sensitive`, only patterns and counts are kept.
+    Of the columns named in `sensitive`, only patterns and counts are kept. A Spark DataFrame,
+    or a session or master URL as `spark`, is profiled on Spark.
     """
-    source = open_source(table, **read_options)
+    on_spark = is_spark_frame(table) or spark is not None
+    if on_spark:
+        from dqkit.api.spark import open_with_spark, profile_on_spark
+
+    source = (
+        open_with_spark(table, read_options, spark)
+        if on_spark
+        else open_source(table, **read_options)
+    )
     names = [sensitive] if isinstance(sensitive, str) else sensitive
     hidden = {find_column(name, source.schema) for name in names}
-    return Profile(profile_batches(source.schema, source.batches()).redacted(hidden), source)
+    data = (
+        profile_on_spark(source) if on_spark else profile_batches(source.schema, source.batches())
+    )
+    return Profile(data.redacted(hidden), source)

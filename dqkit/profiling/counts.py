@@ -5,7 +5,6 @@ the table is a weighted sample in two strata: values of the column's usual patte
 So a few strays among millions are still all found. The extremes are always kept.
 """
 
-
 import polars as pl
 
 from dqkit.frames import as_text
@@ -134,7 +133,9 @@ class ValueCounts:
         self._absorb(self._entries(values, counts))
 
     def _places(self) -> float:
-        return max(self.table.height, self.table["value"].str.len_bytes().sum() / _PLAIN_LENGTH)
+        return max(
+            self.table.height, float(self.table["value"].str.len_bytes().sum()) / _PLAIN_LENGTH
+        )
 
     def _thin(self) -> None:
         """Keep a sample of each stratum, each entry with a chance in proportion to its count."""

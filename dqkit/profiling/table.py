@@ -29,6 +29,10 @@ def profile_batches(
     tally = Tally(schema, EXACT_ROWS if rows <= EXACT_ROWS else CAPACITY)
     for batch in chain((first.popleft() for _ in range(len(first))), batches):
         tally.add(batch)
+    return profile_tally(tally)
+
+
+def profile_tally(tally: Tally) -> TableProfile:
     profile = tally.finish()
     for column in profile.columns:
         if column.present and column.type != "decimal":

@@ -22,7 +22,7 @@ _Chart = TypeVar("_Chart", bound=alt.TopLevelMixin)
 def styled(chart: _Chart) -> _Chart:
     """Any chart in the house style, whose colours a report adapts to a dark theme."""
     labels: dict[str, Any] = {"labelColor": MUTED, "labelFontSize": 11, "titleColor": MUTED}
-    return chart.configure(
+    configured: _Chart = chart.configure(
         font="Helvetica, Arial, sans-serif",
         background="transparent",
         padding=2,
@@ -32,6 +32,7 @@ def styled(chart: _Chart) -> _Chart:
         header={"labelColor": INK, "labelFontSize": 13, "labelFontWeight": 600},
         mark={"color": ACCENT},
     )
+    return configured
 
 
 def quality(rows: Sequence[Row]) -> alt.FacetChart:
@@ -78,7 +79,7 @@ def histogram(rows: Sequence[Row]) -> alt.Chart:
     y = alt.Y("count:Q", title=None).axis(
         tickCount=2, labelExpr=ticks, tickMinStep=1, domain=False, ticks=False
     )
-    bars = alt.Chart(_data(rows), width=250, height=84).mark_rect(x2Offset=-1)
+    bars: alt.Chart = alt.Chart(_data(rows), width=250, height=84).mark_rect(x2Offset=-1)
     return styled(bars.encode(x=x, x2="high:Q", y=y, y2=alt.datum(0)))
 
 
@@ -91,7 +92,7 @@ def frequencies(rows: Sequence[Row]) -> alt.Chart:
         labelLimit=200,
         labelExpr="slice(datum.value, indexof(datum.value, ' ') + 1)",
     )
-    bars = alt.Chart(_data(rows), width=220, height={"step": 18}).mark_bar()
+    bars: alt.Chart = alt.Chart(_data(rows), width=220, height={"step": 18}).mark_bar()
     return styled(
         bars.encode(x=alt.X("count:Q", title=None).axis(tickCount=3, tickMinStep=1), y=label)
     )

@@ -1,7 +1,7 @@
 """Fill a template that extends `base.html`, as a file of its own or for a notebook."""
 
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -21,6 +21,11 @@ def render(template: str | Path, /, fragment: bool = False, **context: Any) -> s
     """
     path = TEMPLATES / template
     return _environment(path.parent).get_template(path.name).render(fragment=fragment, **context)
+
+
+def short_name(source: str) -> str:
+    """A path as a heading. The page gives it in full further down."""
+    return source if "://" in source else PurePath(source).name or source
 
 
 @cache

@@ -2,17 +2,17 @@
 
 from datetime import date
 from functools import partial
-from pathlib import PurePath
 
 from dqkit.engine.run import Run
 from dqkit.frames import data_columns
 from dqkit.report import quality
 from dqkit.report.checks import unexpected
 from dqkit.report.drawing import draw
-from dqkit.report.examples import Line, rejected_examples, step_examples, without_values
+from dqkit.report.examples import Line, rejected_examples, step_examples
 from dqkit.report.flow import flow
-from dqkit.report.page import render
+from dqkit.report.page import render, short_name
 from dqkit.report.profile import labelled
+from dqkit.report.wording import parameters, reason_wording, step_wording
 from dqkit.rules.planning import Planned
 
 MOST_BYTES = 2_900_000
@@ -35,9 +35,10 @@ def render_run(run: Run) -> str:
         "run.html",
         summary=summary,
         title=run.plan.rules.section("title"),
-        source=PurePath(source).name if run.inputs and "://" not in source else source,
+        source=short_name(source) if run.inputs else source,
         rules=run.plan.rules.path and run.plan.rules.path.name,
         today=date.today(),
+        params=parameters(run),
         sensitive=sorted(run.sensitive),
         flow=flow(summary, steps),
         overall=quality.overall(columns),
@@ -72,14 +73,12 @@ def render_run_card(run: Run) -> str:
 
 def _steps(run: Run) -> list[Line]:
     steps = zip(run.summary["steps"], run.plan.steps, strict=True)
-    return [step | _wording(run, step, planned) | _reshaping(planned) for step, planned in steps]
+    return [step | _wording(run, planned) | _reshaping(planned) for step, planned in steps]
 
 
-def _wording(run: Run, step: Line, planned: Planned) -> dict[str, str | None]:
-    keys = ("description", "note", "where")
-    texts = {key: without_values(run, step[key], planned.step) for key in keys}
-    name = without_values(run, planned.step.name, planned.step)
-    return texts | {"name": name, "title": name or texts["description"]}
+def _wording(run: Run, planned: Planned) -> dict[str, str | None]:
+    texts = step_wording(run, planned.step)
+    return texts | {"title": texts["name"] or texts["description"]}
 
 
 def _reshaping(planned: Planned) -> dict[str, int]:
@@ -94,4 +93,4 @@ def _largest_reasons(run: Run, most: int) -> list[Line]:
 
 
 def _worded(run: Run, reason: Line) -> Line:
-    return reason | {"reason": without_values(run, reason["reason"])}
+    return reason | {"reason": reason_wording(run, reason["reason"])}

@@ -97,13 +97,13 @@ def test_sensitive_values_appear_nowhere(report, words, tmp_path):
         {"copy": {"column": "id", "into": "twin"}},
         {"case": {"columns": ["id", "twin"], "to": "upper"}},
         {"set": {"columns": ["note"], "value": "y"}, "where": "id = 'ZQ7311'"},
-        {"replace": {"columns": ["id"], "find": "ZQ7312", "with": "ZQ7366"}},
+        {"replace": {"columns": ["id"], "find": "ZQ7312", "with": "${new}"}, "note": "Not ZQ7312."},
         {"missing": {"columns": ["id"], "tokens": ["ZQ7313"]}},
         {"check": {"condition": "id <> 'ZQ7399'", "on_fail": "flag"}},
         {"pattern": {"columns": ["id"], "mask": "AA9999"}},
         {"unique": {"columns": ["id"]}},
     ]
-    page = report(source, steps, sensitive=["secret"])
+    page = report(source, steps, sensitive=["secret"], params={"new": "ZQ7366"})
     assert "zq73" not in words(page).lower() + page.lower()
     assert "21 secret ·AA9999 AA9999" in words(page)
     assert "fits AA9999" in words(page)
