@@ -16,13 +16,15 @@ def videos(folder: Path, rows: int) -> Path:
     path = folder / f"videos-{rows}.csv"
     real = pl.from_pandas(dqkit.read(SHARED / "data" / "real" / "GBvideos.csv"))
     real = real.filter(pl.col("_extra").is_null()).drop("_extra")
-    place = pl.int_range(rows, eager=True)
-    repeat = place // real.height
-    table = real[place % real.height].with_columns(
-        pl.col("video_id") + repeat.cast(pl.String), pl.col("views").cast(pl.Int64) + repeat
-    )
     gaps = ["video_id", "views", "likes", "dislikes", "comment_total"]
-    table.with_columns(
-        pl.when(place.shuffle(seed) % 100 > 0).then(name) for seed, name in enumerate(gaps)
-    ).write_csv(path)
+    with path.open("wb") as file:
+        for start in range(0, rows, 1_000_000):
+            place = pl.int_range(start, min(start + 1_000_000, rows), eager=True)
+            repeat = place // real.height
+            table = real[place % real.height].with_columns(
+                pl.col("video_id") + repeat.cast(pl.String), pl.col("views").cast(pl.Int64) + repeat
+            )
+            table.with_columns(
+                pl.when(place.shuffle(seed) % 100 > 0).then(name) for seed, name in enumerate(gaps)
+            ).write_csv(file, include_header=start == 0)
     return path

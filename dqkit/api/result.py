@@ -3,32 +3,40 @@
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import polars as pl
 
 from dqkit.api.saving import REPORT, save_run
 from dqkit.engine.run import Run
-from dqkit.errors import DqkitError, GateError, WriteError
+from dqkit.errors import DqkitError, GateError, WriteError, hint
 from dqkit.frames import ROW
 from dqkit.io import to_pandas
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from dqkit.engine.spark.run import SparkRun
     from dqkit.io.database.sinks import Written
+
+Folder = str | os.PathLike[str]
+_TABLES = ("clean", "rejected", "changes", "flags", "lineage")
 
 
 class Result:
     """The clean rows, the rejected ones, and the account of every change, as pandas frames."""
 
     def __init__(
-        self, run: Run, index: Any = None, folder: str | os.PathLike[str] | None = None
+        self, run: Run, index: Any = None, folder: Folder | None = None, report: bool = True
     ) -> None:
         self.run = run
         """The same tables as Polars LazyFrames, for results that are larger than memory."""
-        self.folder = None if folder is None else Path(folder)
-        """The run folder, once there is one."""
+        self.folder: Folder | None = None
+        """The run folder, once there is one: a Path, or the text of a URL."""
+        self.report: Folder | None = None
+        """The saved report, likewise."""
+        if folder is not None:
+            self._saved(folder, report)
         self.is_sample = False
         self.drift: list[Any] = []
         """With a `history`: what is different about the input since the run before."""
@@ -69,24 +77,38 @@ class Result:
         """Whether every quality gate was met."""
         return bool(self.summary["passed"])
 
-    @property
-    def report(self) -> Path | None:
-        """The path of the saved report."""
-        path = self.folder / REPORT if self.folder else None
-        return path if path and path.exists() else None
-
     def raise_for_gates(self) -> None:
         """Raise a GateError unless every quality gate was met."""
         if failed := [gate["message"] for gate in self.summary["gates"] if not gate["passed"]]:
             raise GateError(f"A quality gate failed: {' '.join(failed)}")
 
-    def save(
-        self, folder: str | os.PathLike[str], format: str = "csv", report: bool = True
-    ) -> Path:
+    def save(self, folder: Folder, format: str = "csv", report: bool = True) -> Folder:
         """Write a run folder, with the clean rows as csv, parquet or xlsx."""
-        save_run(self.run, folder, format, report)
-        self.folder = Path(folder)
+        if self.summary["engine"] == "spark":
+            from dqkit.api.spark import save_parts
+
+            save_parts(cast("SparkRun", self.run), folder, format, report)
+        else:
+            save_run(self.run, folder, format, report)
+        return self._saved(folder, report)
+
+    def _saved(self, folder: Folder, report: bool) -> Folder:
+        if "://" in str(folder):
+            self.folder, path = folder, cast(Folder, f"{str(folder).rstrip('/')}/{REPORT}")
+        else:
+            self.folder, path = Path(folder), Path(folder, REPORT)
+        self.report = path if report else None
         return self.folder
+
+    def to_spark(self, table: str = "clean") -> Any:
+        """After a run on Spark: clean, rejected, changes, flags or lineage as a DataFrame."""
+        if self.summary["engine"] != "spark":
+            raise DqkitError('This run was local. Use engine="spark", or the pandas frames.')
+        if table not in _TABLES:
+            raise DqkitError(f'There is no table "{table}". {hint(table, _TABLES)}')
+        from dqkit.engine.spark.writing import spark_frame
+
+        return spark_frame(cast("SparkRun", self.run), table)
 
     def write(
         self,

@@ -7,13 +7,16 @@ from typing import Any
 from dqkit.api.result import Result
 from dqkit.api.saving import stream_to_folder
 from dqkit.engine.preparing import plan_run
+from dqkit.engine.run import Run
 from dqkit.engine.running import run_in_memory
 from dqkit.engine.sample import Sample
-from dqkit.errors import DqkitError, RulesError
+from dqkit.engine.spark.session import is_spark_frame
+from dqkit.errors import DqkitError, RulesError, hint
 from dqkit.io import ReadOptions, Source, open_source
 from dqkit.rules import Rules
 from dqkit.rules.scope import Scope
 
+ENGINES = ("local", "spark")
 RulesLike = Rules | str | os.PathLike[str]
 
 
@@ -26,6 +29,8 @@ def clean(
     format: str = "csv",
     report: bool = True,
     engine: str = "local",
+    spark: Any = None,
+    order: str | None = None,
     sample: int | None = None,
     read: Mapping[str, Any] | None = None,
     tables: Mapping[str, Any] | None = None,
@@ -43,18 +48,31 @@ def clean(
     are what `lookup` and `python` steps may name. The options of `dqkit.read`, given one by one
     or together as `read`, override the rule file's `read` section. `history` is a file or URL
     in which the run is recorded, as one of the series `job`.
+
+    A Spark DataFrame, `engine="spark"`, or a session or master URL as `spark`, runs on Spark.
+    `order` names the column that gives a DataFrame's rows their order.
     """
     rules = as_rules(rules)
-    if engine != "local":
-        raise DqkitError(f'There is no engine "{engine}".')
-    source = open_for(rules, table, {**(read or {}), **read_options})
-    if sample is not None:
-        source = Sample(source, sample)
-    plan = plan_run(rules, source.empty(), Scope(params or {}, tables=tables, functions=functions))
-    if out is None or sample is not None:
-        result = Result(run_in_memory(plan, source), source.index)
+    options = read_options_for(rules, {**(read or {}), **read_options})
+    given = Scope(params or {}, tables=tables, functions=functions)
+    if engine not in ENGINES:
+        raise DqkitError(f'There is no engine "{engine}". {hint(engine, ENGINES)}')
+    source: Source
+    if engine == "spark" or spark or order or is_spark_frame(table):
+        from dqkit.api.spark import open_with_spark, run_on_spark
+
+        source = on_spark = open_with_spark(table, options, spark, order)
     else:
-        result = Result(stream_to_folder(plan, source, out, format, report), source.index, out)
+        source, on_spark = open_source(table, **options), None
+    if sample is not None:
+        source, out = Sample(source, sample), None
+    if on_spark and sample is None:
+        run: Run = run_on_spark(rules, on_spark, given, out, format, report)
+    elif out is None:
+        run = run_in_memory(plan_run(rules, source.empty(), given), source)
+    else:
+        run = stream_to_folder(plan_run(rules, source.empty(), given), source, out, format, report)
+    result = Result(run, source.index, out, report)
     result.is_sample = sample is not None
     if history and sample is None:
         from dqkit.api.history import record
@@ -77,6 +95,10 @@ def as_rules(rules: RulesLike) -> Rules:
 
 def open_for(rules: Rules, table: Any, options: Mapping[str, Any]) -> Source:
     """Open a table as the rule file's `read` section says, unless `options` say otherwise."""
+    return open_source(table, **read_options_for(rules, options))
+
+
+def read_options_for(rules: Rules, options: Mapping[str, Any]) -> dict[str, Any]:
     written = rules.section("read")
     written = written if isinstance(written, dict) else {}
     try:
@@ -87,4 +109,4 @@ def open_for(rules: Rules, table: Any, options: Mapping[str, Any]) -> Source:
         line = rules.document.starts["read",] + 1
         raise RulesError(f"{rules.label}, line {line}: {error}") from None
     given = {name: value for name, value in options.items() if value is not None}
-    return open_source(table, **(written | given))
+    return written | given

@@ -22,27 +22,33 @@ def stream_to_folder(
     plan: Plan, source: Source, folder: str | os.PathLike[str], format: str, report: bool
 ) -> Run:
     """Run, writing clean rows as they come."""
-    name, schema = _clean_name(format), users_columns(plan.output).schema
-    with staged(folder, [*source.paths, *plan.files]) as staging:
+    name, schema = clean_name(format), users_columns(plan.output).schema
+    with staged(_local(folder), [*source.paths, *plan.files]) as staging:
         if not _reads_back(name, schema):
             run = run_in_memory(plan, source)
             _write(run.clean, staging / name)
         else:
             with open_writer(staging / name, schema) as writer:
                 run = run_streaming(plan, source, writer.write, profiled=report)
-            run.clean = _scan(Path(folder).resolve() / name, schema)
-        write_account(run, staging, report)
+            run.clean = _scan(_local(folder).resolve() / name, schema)
+        _write_account(run, staging, report)
     return run
 
 
 def save_run(run: Run, folder: str | os.PathLike[str], format: str, report: bool) -> None:
-    name = _clean_name(format)
-    with staged(folder, run.inputs) as staging:
+    name = clean_name(format)
+    with staged(_local(folder), run.inputs) as staging:
         _write(run.clean, staging / name)
-        write_account(run, staging, report)
+        _write_account(run, staging, report)
 
 
-def _clean_name(format: str) -> str:
+def _local(folder: str | os.PathLike[str]) -> Path:
+    if "://" in str(folder):
+        raise WriteError("Only the Spark engine writes a run folder to a URL. Give a path.")
+    return Path(folder).expanduser()
+
+
+def clean_name(format: str) -> str:
     if format.lower() not in FORMATS:
         raise WriteError(f'There is no format "{format}". {hint(format, FORMATS)}')
     return f"clean.{format.lower()}"
@@ -66,7 +72,7 @@ def _write(table: pl.LazyFrame, path: Path) -> None:
             writer.write(batch)
 
 
-def write_account(run: Run, folder: Path, report: bool) -> None:
+def _write_account(run: Run, folder: Path, report: bool) -> None:
     """Write everything but the clean rows. The summary goes last, and vouches for the rest."""
     tables = {
         "rejected.csv": run.rejected,
@@ -76,15 +82,23 @@ def write_account(run: Run, folder: Path, report: bool) -> None:
     }
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(_write, tables.values(), (folder / name for name in tables)))
-    plan = run.plan
-    declared = plan.rules.section("params") or {}
-    rules = (
-        plan.rules if declared == plan.params else plan.rules.with_section("params", plan.params)
-    )
-    replace_file(folder / "rules.yml", rules.text)
-    if report:
-        from dqkit.report.run import render_run
+    for name, text in account_files(run, report).items():
+        replace_file(folder / name, text)
+    replace_file(folder / SUMMARY, summary_text(run, folder))
 
-        replace_file(folder / REPORT, render_run(run))
+
+def account_files(run: Run, report: bool) -> dict[str, str]:
+    """The rules with the parameters that they ran with, and the report."""
+    rules, params = run.plan.rules, run.plan.params
+    if params != (rules.section("params") or {}):
+        rules = rules.with_section("params", params)
+    if not report:
+        return {"rules.yml": rules.text}
+    from dqkit.report.run import render_run
+
+    return {"rules.yml": rules.text, REPORT: render_run(run)}
+
+
+def summary_text(run: Run, folder: Path) -> str:
     summary = run.summary | {"files": fingerprints(folder)}
-    replace_file(folder / SUMMARY, json.dumps(summary, indent=2, ensure_ascii=False) + "\n")
+    return json.dumps(summary, indent=2, ensure_ascii=False) + "\n"

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from dqkit.api.result import Result
-from dqkit.api.running import clean
+from dqkit.api.running import ENGINES, clean
 from dqkit.api.saving import FORMATS
 from dqkit.cli.databases import add_database_arguments, destination_of, finish, source_of
 from dqkit.cli.options import add_pairs, add_source_arguments, pairs, read_options
@@ -25,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sample", type=int, metavar="N", help="show what happens to N rows, and write nothing"
     )
+    parser.add_argument("--engine", choices=ENGINES, default="local")
+    parser.add_argument("--master", metavar="URL", help="the Spark master (local by default)")
     add_source_arguments(parser)
     add_database_arguments(parser)
 
@@ -38,6 +40,8 @@ def main(options: argparse.Namespace) -> int:
         out=options.out or Path("reports", Path(options.rules).stem),
         format=options.format,
         report=not options.no_report,
+        engine=options.engine,
+        spark=options.master,
         sample=options.sample,
         tables=pairs(options.lookup),
         read=read_options(options),

@@ -9,10 +9,11 @@ from typing import Any
 
 import polars as pl
 
-from dqkit.engine.bookkeeping import PIECE, ROWS
+from dqkit.engine.lines import changed_cells, flagged_cells, rejected_lines
+from dqkit.engine.tracing import traced
 from dqkit.errors import DqkitError, StoppedError
-from dqkit.frames import PRIVATE, ROW, as_text
-from dqkit.rules.cells import choose, constant, spread
+from dqkit.frames import PRIVATE, ROW
+from dqkit.rules.cells import choose, spread
 from dqkit.rules.step import Apply, CountedStep, Outcome, Step, Test
 
 _REMOVING = ("reject", "drop", "merge")
@@ -108,24 +109,23 @@ def _carry_out(step: Step, batch: pl.DataFrame, outcome: Outcome) -> tuple[pl.Da
     for test in failures:
         if test.action == "stop":
             raise StoppedError(f"row {batch[ROW].filter(test.failed)[0]} failed: {test.reason}.")
-    flagged = [_lines(batch, test) for test in failures if test.action == "flag"]
-    if flagged:
-        record.flags = _in_order(flagged).select("row", "column", "value", "reason")
+    if flagging := [test for test in failures if test.action == "flag"]:
+        record.flags = flagged_cells(batch, flagging)
     removing = [test for test in failures if test.action in _REMOVING]
     removed = None
     if removing:
         removed = pl.select(pl.any_horizontal(test.failed for test in removing)).to_series()
         removed = removed.fill_null(False)
-        record.rejections = _rejections(batch, removing)
+        record.rejections = rejected_lines(batch, removing)
 
-    rows, values = guarded(_reshape(step, batch, outcome)), dict(outcome.values)
+    rows, values = guarded(traced(step, batch, outcome)), dict(outcome.values)
     for test in failures:
         if test.action == "blank" and test.column:
             kept = values[test.column] if test.column in values else rows[test.column]
             values[test.column] = choose(test.failed, kept.clear(len(kept)), kept)
     if removed is not None and outcome.take is not None:
         removed = removed.gather(outcome.take)
-    record.changes = _changes(rows, values, removed)
+    record.changes = changed_cells(rows, values, removed)
     if values:
         rows = rows.with_columns(new.alias(name) for name, new in values.items())
     if outcome.layout is not None:
@@ -152,31 +152,6 @@ def _test_figures(tests: list[Test]) -> Counter[str]:
     return Counter(tested=tested, failed=sum(int(each.sum()) for each in cells.values()))
 
 
-def _reshape(step: Step, batch: pl.DataFrame, outcome: Outcome) -> pl.DataFrame:
-    if outcome.take is None:
-        return batch
-    rows = batch[outcome.take]
-    if step.repeats_rows:
-        # Counts up within each run of equal positions.
-        place = pl.int_range(len(outcome.take), eager=True)
-        starts = place.set(outcome.take.eq_missing(outcome.take.shift()), None).forward_fill()
-        within = place - starts
-        names = pl.int_range((within.max() or 0) + 1, eager=True).cast(pl.String).str.zfill(7)  # type: ignore[operator]
-        piece = names.gather(within)
-        rows = rows.with_columns((rows[PIECE] + piece if PIECE in rows else piece).alias(PIECE))
-    if outcome.folded is not None:
-        members = outcome.folded.alias("place").to_frame().with_row_index("group").explode("place")
-        sources = members.with_columns(
-            row=batch[ROWS if ROWS in batch else ROW].gather(members["place"])
-        )
-        sources = sources.explode("row") if ROWS in batch else sources
-        lists = sources.group_by("group", maintain_order=True).agg("row")["row"]
-        rows = rows.with_columns(
-            (lists.list.unique().list.sort() if PIECE in batch else lists).alias(ROWS)
-        )
-    return rows
-
-
 def _laid_out(rows: pl.DataFrame, layout: dict[str, str]) -> pl.DataFrame:
     if twice := [name for name, count in Counter(layout.values()).items() if count > 1]:
         raise DqkitError(f'there would be two columns called "{twice[0]}".')
@@ -185,69 +160,3 @@ def _laid_out(rows: pl.DataFrame, layout: dict[str, str]) -> pl.DataFrame:
     private = {name: name for name in rows.columns if name.startswith(PRIVATE)}
     kept = layout | {name: name for name in private if name not in layout}
     return pl.DataFrame([rows[old].alias(new) for old, new in kept.items()])
-
-
-def _changes(
-    rows: pl.DataFrame, values: dict[str, pl.Series], removed: pl.Series | None
-) -> pl.DataFrame | None:
-    """The cells whose text differs. A row that the step removes is not changed by it."""
-    found, existing = [], set(rows.columns)
-    for name, new in values.items():
-        if name not in existing:
-            continue
-        old = rows[name]
-        if old.dtype != new.dtype or old.dtype.is_nested() or old.dtype.is_decimal():
-            old, new = as_text(old), as_text(new)
-        differs = old.ne_missing(new) if removed is None else old.ne_missing(new) & ~removed
-        if differs.any():
-            places = differs.arg_true()
-            texts = {"old": as_text(pick(old, places)), "new": as_text(pick(new, places))}
-            found.append(_cell_lines(rows, places, name, texts))
-    return _in_order(found).drop("place") if found else None
-
-
-def pick(values: pl.Series, places: pl.Series) -> pl.Series:
-    """Some of the values. Unlike a filter, this lets go of the batch's memory."""
-    return values if len(places) == len(values) else values.gather(places)
-
-
-def _cell_lines(
-    rows: pl.DataFrame, places: pl.Series, column: str | None, more: dict[str, pl.Series]
-) -> pl.DataFrame:
-    named = constant(column, len(places))
-    return pl.DataFrame({"place": places, "row": pick(rows[ROW], places), "column": named, **more})
-
-
-def _lines(batch: pl.DataFrame, test: Test) -> pl.DataFrame:
-    places = test.failed.arg_true()
-    count = len(places)
-    known = test.column is not None and test.column in batch
-    value = as_text(pick(batch[test.column], places)) if known and test.column else None
-    other_row = (
-        constant(None, count, pl.Int64) if test.other_row is None else pick(test.other_row, places)
-    )
-    more = {
-        "value": constant(None, count) if value is None else value,
-        "reason": constant(test.reason, count),
-        "action": constant(test.action, count),
-        "other_row": other_row,
-    }
-    return _cell_lines(batch, places, test.column, more)
-
-
-def _in_order(parts: list[pl.DataFrame]) -> pl.DataFrame:
-    return parts[0] if len(parts) == 1 else pl.concat(parts).sort("place", maintain_order=True)
-
-
-def _rejections(batch: pl.DataFrame, tests: list[Test]) -> pl.DataFrame:
-    """One line for each source row of each removed row, with all its reasons."""
-    lines = _in_order([_lines(batch, test) for test in tests])
-    if len(tests) > 1:
-        reasons = pl.col("reason").str.join("; ")
-        merged = lines.group_by("place", maintain_order=True).agg(
-            pl.exclude("reason").first(), reasons
-        )
-        lines = merged.select(lines.columns)
-    if ROWS in batch:
-        lines = lines.with_columns(row=batch[ROWS].gather(lines["place"])).explode("row")
-    return lines.drop("place")

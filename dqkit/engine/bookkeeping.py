@@ -8,7 +8,10 @@ PIECE = PRIVATE + "piece"
 """After a row has become several: text that orders them. Rows are in (`ROW`, `PIECE`) order."""
 
 ROWS = PRIVATE + "rows"
-"""After several rows have become one: the list of their `ROW`s."""
+"""After several rows have become one: the list of their `ROW`s.
+
+Rows that a merge absorbed are negative, because they are in `rejected` already.
+"""
 
 _RULE = {"step": pl.Int32(), "rule": pl.String()}
 CHANGES = pl.Schema(

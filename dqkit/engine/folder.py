@@ -2,10 +2,10 @@
 
 import json
 import os
-import shutil
+import platform
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dqkit.engine.summary import VERSION
@@ -25,8 +25,8 @@ def fingerprints(folder: Path) -> dict[str, str]:
 def _fingerprint(path: Path) -> str:
     if path.is_dir():
         return f"{sum(part.stat().st_size for part in path.iterdir())} in parts"
-    with path.open("rb") as file:
-        return f"{path.stat().st_size} {zlib.crc32(file.read(_CHECKED_BYTES)):08x}"
+    size = path.stat().st_size
+    return f"{size} {zlib.crc32(path.read_bytes()):08x}" if size <= _CHECKED_BYTES else str(size)
 
 
 def _earlier_run(target: Path) -> bytes | None:
@@ -54,24 +54,31 @@ def _earlier_run(target: Path) -> bytes | None:
     return text
 
 
-@contextmanager
-def staged(folder: str | os.PathLike[str], inputs: Iterable[Path]) -> Iterator[Path]:
-    """Give a hidden folder to write into, which becomes `folder` if all goes well."""
-    target = Path(folder).resolve()
+def check_replaceable(folder: Path, inputs: Iterable[Path]) -> bytes | None:
+    """Raise unless a run may take this folder. Gives the summary of the run that is there."""
     for path in inputs:
-        if path.resolve().is_relative_to(target):
+        if path.resolve().is_relative_to(folder.resolve()):
             raise WriteError(f"{folder} holds the input {path.name}. Name another folder.")
-    staging = target.with_name(f".{target.name}.{os.getpid()}-{os.urandom(4).hex()}.new")
+    return _earlier_run(folder)
+
+
+@contextmanager
+def staged(folder: Path, inputs: Iterable[Path]) -> Iterator[Path]:
+    """Give a hidden folder to write into, which becomes `folder` if all goes well."""
+    target = folder.resolve()
+    staging = target.with_name(
+        f".{target.name}.{_machine()}-{os.getpid()}-{os.urandom(4).hex()}.new"
+    )
     try:
         _tidy_after_kills(target)
-        earlier = _earlier_run(target)
+        earlier = check_replaceable(target, inputs)
         staging.mkdir(parents=True)
         yield staging
         _swap(staging, target, earlier)
     except OSError as error:
         raise WriteError(f"Cannot write {folder}: {error}. Earlier output is intact.") from None
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        _remove(staging)
 
 
 def _swap(staging: Path, target: Path, earlier: bytes | None) -> None:
@@ -97,11 +104,27 @@ def _swap(staging: Path, target: Path, earlier: bytes | None) -> None:
 def _put_back_or_remove(old: Path, target: Path) -> None:
     if old.exists() and not target.exists():
         old.rename(target)
-    shutil.rmtree(old, ignore_errors=True)
+    _remove(old)
+
+
+def _remove(path: Path) -> None:
+    """Uses only the methods of a path, so that it works on a cluster's file system too."""
+    with suppress(OSError):
+        if path.is_symlink() or not path.is_dir():
+            path.unlink()
+            return
+        for inner in list(path.iterdir()):
+            _remove(inner)
+        path.rmdir()
+
+
+def _machine() -> str:
+    """Whether a process is alive can only be told on its own machine."""
+    return f"{zlib.crc32(platform.node().encode()):08x}"
 
 
 def _tidy_after_kills(target: Path) -> None:
-    prefix = f".{target.name}."
+    prefix = f".{target.name}.{_machine()}-"
     for path in target.parent.iterdir() if target.parent.is_dir() else ():
         owner = path.stem.removeprefix(prefix).partition("-")[0]
         if path.name.startswith(prefix) and owner.isdecimal() and path.suffix in (".new", ".old"):
@@ -111,4 +134,4 @@ def _tidy_after_kills(target: Path) -> None:
                 continue
             if path.suffix == ".old":
                 _put_back_or_remove(path, target)
-            shutil.rmtree(path, ignore_errors=True)
+            _remove(path)

@@ -46,6 +46,14 @@ def as_read(batch: pl.DataFrame) -> pl.DataFrame:
     return batch.hstack([extra.alias(EXTRA), fault.alias(FAULT)])
 
 
+def only_rejected(records: pl.DataFrame, done: list[tuple[int, Record]]) -> pl.DataFrame:
+    """Those of the records that some steps rejected."""
+    lines = [each.rejections["row"] for _, each in done if each.rejections is not None]
+    if not lines:
+        return records.clear()
+    return records[records[ROW].is_in(pl.concat(lines).implode()).arg_true()]
+
+
 def admit(records: pl.DataFrame) -> tuple[pl.DataFrame, Record]:
     """The well-formed records of a batch from `as_read`, and the rejection of the others."""
     rows, faults = records.drop(EXTRA, FAULT), records[FAULT]

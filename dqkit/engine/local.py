@@ -10,12 +10,11 @@ from typing import TypeVar
 import polars as pl
 
 from dqkit.engine.applying import Record, count_for
-from dqkit.engine.intake import admit, as_read
+from dqkit.engine.intake import admit, as_read, only_rejected
 from dqkit.engine.keyed import apply_spilled
 from dqkit.engine.ledger import READING, Ledger, rule_names
 from dqkit.engine.preparing import Ready, apply_steps, blamed_on, streaming_function
 from dqkit.engine.shelf import Shelf
-from dqkit.frames import ROW
 from dqkit.io.source import Source
 from dqkit.rules.planning import Plan, Planned
 from dqkit.rules.step import Apply, CountedStep, KeyedStep, add_counts
@@ -71,11 +70,7 @@ class LocalEngine:
 
         for records, rows, done in _in_parallel(work, self.source.batches()):
             self.on_read(records)
-            if self._keep_all:
-                self.records.add(records)
-            elif lines := [each.rejections for _, each in done if each.rejections is not None]:
-                rejected = records[ROW].is_in(pl.concat(lines)["row"].implode())
-                self.records.add(records[rejected.arg_true()])
+            self.records.add(records if self._keep_all else only_rejected(records, done))
             yield from self._recorded([(rows, done)])
 
     def _recorded(

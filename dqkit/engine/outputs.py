@@ -10,6 +10,12 @@ from dqkit.frames import EXTRA, ROW, data_columns
 from dqkit.io.source import Part
 
 
+def by_row(rejections: pl.LazyFrame) -> pl.DataFrame:
+    """What `rejected_rows` needs of the ledger, in the order of the rows."""
+    lines = rejections.select("row", "rule", "reason", "action", "other_row")
+    return lines.sort("row", maintain_order=True).collect()
+
+
 def rejected_rows(records: pl.DataFrame, rejections: pl.DataFrame) -> pl.DataFrame:
     """Those of a batch of records, as they were read, that have lines among `rejections`."""
     places = records.select(row=ROW).with_row_index("place")
@@ -38,22 +44,17 @@ def origins(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select(name for name in (ROW, ROWS) if name in rows)
 
 
-def lineage(origin: pl.LazyFrame, absorbed: pl.LazyFrame, parts: Sequence[Part]) -> pl.LazyFrame:
-    """A line for each clean row and each input row that went into it."""
-    folded = ROWS in origin.collect_schema()
-    lines = origin.select(row=ROWS if folded else ROW).with_row_index("clean_row", 1)
-    lines = lines.cast({"clean_row": pl.Int64})
-    if folded:
-        lines = lines.explode("row")
-    merges = absorbed.select(member="row", row="other_row", step="step").collect()
-    # A row that absorbed others can be absorbed in turn, so the latest merge goes first.
-    for merge in merges.sort("step", descending=True).partition_by("step"):
-        members = lines.join(merge.lazy(), on="row").select("clean_row", row="member")
-        lines = pl.concat([lines, members]).sort("clean_row", "row")
-    return with_sources(lines, parts)
+def lineage(origin: pl.LazyFrame, parts: Sequence[Part], first: int = 1) -> pl.LazyFrame:
+    """A line for each clean row, numbered from `first`, and each input row that went into it."""
+    number = pl.int_range(first, first + pl.len().cast(pl.Int64)).alias("clean_row")
+    if ROWS in origin.collect_schema():
+        lines = origin.select(number, row=ROWS).explode("row").with_columns(pl.col("row").abs())
+    else:
+        lines = origin.select(number, row=ROW)
+    return _with_sources(lines, parts)
 
 
-def with_sources(lines: pl.LazyFrame, parts: Sequence[Part]) -> pl.LazyFrame:
+def _with_sources(lines: pl.LazyFrame, parts: Sequence[Part]) -> pl.LazyFrame:
     """Add the file or table that each `row` is in, and its number there."""
     if len(parts) == 1:
         return lines.with_columns(source=pl.lit(parts[0].name), source_row="row")

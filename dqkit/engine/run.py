@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import polars as pl
 
@@ -14,6 +14,9 @@ from dqkit.rules.planning import Plan
 
 if TYPE_CHECKING:
     from dqkit.profiling.model import TableProfile
+
+FIRST_LINES = 300
+Answer = TypeVar("Answer")
 
 
 @dataclass
@@ -36,6 +39,30 @@ class Run:
     """The files that the run read."""
     holds: object = None
     """Keeps alive the temporary files behind the tables."""
+
+    def first_lines(self, table: Literal["changes", "flags"], step: int) -> pl.DataFrame:
+        """A step's first lines in a table of the ledger, for examples."""
+        figure = "changed" if table == "changes" else "flagged"
+        sizes = {each["step"]: each[figure] for each in self.summary["steps"]}
+        start = sum(size for number, size in sizes.items() if number < step)
+        lines: pl.LazyFrame = getattr(self, table)
+        return lines.slice(start, min(sizes[step], FIRST_LINES)).collect()
+
+    def first_rejections(self, step: int, reason: str) -> pl.DataFrame:
+        lines = self.rejections.filter(step=step, reason=reason)
+        return lines.head(FIRST_LINES).collect(engine="streaming")
+
+    def rejected_rows(self, rows: list[int]) -> pl.DataFrame:
+        return self.rejected.filter(pl.col("_row").is_in(rows)).collect(engine="streaming")
+
+    def ask_ledger(
+        self, question: Callable[[pl.LazyFrame, pl.LazyFrame, pl.LazyFrame], Answer]
+    ) -> list[Answer]:
+        """Call a function with `changes`, `flags` and `rejections`, where those are.
+
+        On a cluster it is called once for each range of rows, so its answers must add up.
+        """
+        return [question(self.changes, self.flags, self.rejections)]
 
     @cached_property
     def profiles(self) -> "tuple[TableProfile, TableProfile]":

@@ -83,14 +83,12 @@ def _execute(
 def assemble(plan: Plan, source: Source, ledger: Ledger, records: Shelf, origin: Shelf) -> Run:
     """A run from its ledger, still without its clean rows and profiles."""
     changes, flags, rejections = map(ledger.table, ("changes", "flags", "rejections"))
-    lines = rejections.select("row", "rule", "reason", "action", "other_row").collect()
-    lines = lines.sort("row", maintain_order=True)
+    lines = outputs.by_row(rejections)
     rejected = Shelf(outputs.rejected_rows(records.empty, lines.clear()))
     for batch in records if lines.height else ():
         first, last = lines["row"].search_sorted(pl.Series([batch[ROW][0], batch[ROW][-1] + 1]))
         rejected.add(outputs.rejected_rows(batch, lines[first:last]))
     totals = count_totals(changes, flags, rejections)
-    absorbed = rejections.filter(pl.col("action") == "merge")
     return Run(
         plan,
         summarise(plan, source.name, source.parts, ledger.figures, totals),
@@ -98,7 +96,7 @@ def assemble(plan: Plan, source: Source, ledger: Ledger, records: Shelf, origin:
         rejected=rejected.scan(),
         changes=changes,
         flags=flags,
-        lineage=outputs.lineage(origin.scan(), absorbed, source.parts),
+        lineage=outputs.lineage(origin.scan(), source.parts),
         rejections=rejections,
         origin=origin.scan().select(ROW),
         make_profiles=_not_profiled,

@@ -20,7 +20,7 @@ _FIGURES = ("rows_in", "rows_out", "changed", "flagged", "rejected")
 
 @dataclass
 class Totals:
-    """The figures that cannot be added up batch by batch."""
+    """The figures that need all the steps' lines for a row."""
 
     cells_changed: int
     rows_flagged: int
@@ -29,10 +29,22 @@ class Totals:
     reasons: pl.DataFrame
     """`step`, `rule`, `reason`, `action`, `repeat` (it names another row) and `rows`."""
 
+    def __add__(self, other: "Totals") -> "Totals":
+        """With the totals of other rows."""
+        both = pl.concat([self.reasons, other.reasons])
+        return Totals(
+            self.cells_changed + other.cells_changed,
+            self.rows_flagged + other.rows_flagged,
+            self.rows_failed + other.rows_failed,
+            both.group_by(pl.exclude("rows")).sum(),
+        )
+
 
 def count_totals(changes: pl.LazyFrame, flags: pl.LazyFrame, rejections: pl.LazyFrame) -> Totals:
     repeat = pl.col("other_row").is_not_null().alias("repeat")
-    reasons = rejections.group_by("step", "rule", "reason", "action", repeat).agg(rows=pl.len())
+    reasons = rejections.group_by("step", "rule", "reason", "action", repeat).agg(
+        rows=pl.len().cast(pl.Int64)
+    )
     failed = rejections.filter(pl.col("action") == "reject")
     cells = changes.group_by("column").agg(pl.col("row").n_unique()).select(pl.col("row").sum())
     counts = [cells, *(lines.select(pl.col("row").n_unique()) for lines in (flags, failed))]

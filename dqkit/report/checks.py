@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
 from dqkit.engine.run import Run
 from dqkit.profiling.model import Finding
 from dqkit.rules.steps.columns import Rename
+
+Renames = list[tuple[int, dict[str, str]]]
 
 # The checks that say what a value must be, and the findings that each has thereby ruled on.
 _RULED_ON: dict[str, set[str]] = {
@@ -38,19 +41,34 @@ def failures(run: Run) -> tuple[Counter[str], Counter[str]]:
     repeats = [each.number for each in steps if each.step.keyword == "unique"]
     blanking = [each.number for each in steps if getattr(each.step, "on_fail", None) == "blank"]
     checked = {name: number for name, number, _ in _checks(run)}
+    count = partial(_count_failures, repeats, blanking, checked, list(_renames(run)))
+    answers = run.ask_ledger(count)
+    before, after = (sum((each[side] for each in answers), Counter[str]()) for side in (0, 1))
+    return before, after
+
+
+def _count_failures(
+    repeats: list[int],
+    blanking: list[int],
+    checked: dict[str, int],
+    renames: Renames,
+    all_changes: pl.LazyFrame,
+    all_flags: pl.LazyFrame,
+    rejections: pl.LazyFrame,
+) -> tuple[Counter[str], Counter[str]]:
     step, faulty = pl.col("step"), pl.col("value").is_not_null() & ~pl.col("step").is_in(repeats)
-    flags = _cells(run, run.flags.filter(faulty))
-    failed = [flags, _cells(run, run.rejections.filter(faulty, action="reject"))]
+    flags = _cells(renames, all_flags.filter(faulty))
+    failed = [flags, _cells(renames, rejections.filter(faulty, action="reject"))]
     if checked or blanking:
         early = step <= max([*checked.values(), *blanking])
-        changes = _cells(run, run.changes.filter(early, pl.col("old").is_not_null()), "new")
+        changes = _cells(renames, all_changes.filter(early, pl.col("old").is_not_null()), "new")
         repaired = step <= pl.col("column").replace_strict(
             checked, default=0, return_dtype=pl.Int32
         )
         failed.append(changes.filter(repaired | (step.is_in(blanking) & pl.col("new").is_null())))
     tables = [
         pl.concat(each.select("column", "row") for each in failed),
-        flags.join(run.rejections.select("row"), on="row", how="anti"),
+        flags.join(rejections.select("row"), on="row", how="anti"),
     ]
     counts = [lines.group_by("column").agg(pl.col("row").n_unique()) for lines in tables]
     before, after = (
@@ -59,11 +77,11 @@ def failures(run: Run) -> tuple[Counter[str], Counter[str]]:
     return before, after
 
 
-def _cells(run: Run, lines: pl.LazyFrame, *more: str) -> pl.LazyFrame:
+def _cells(renames: Renames, lines: pl.LazyFrame, *more: str) -> pl.LazyFrame:
     """Lines of the ledger, with each column under the name that it had in the input."""
     column = pl.col("column")
     lines = lines.select("row", "column", "step", *more)
-    for number, old_names in _renames(run):
+    for number, old_names in renames:
         renamed = pl.when(pl.col("step") > number).then(column.replace(old_names))
         lines = lines.with_columns(renamed.otherwise(column))
     return lines

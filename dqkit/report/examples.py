@@ -3,10 +3,8 @@
 The ledger can outgrow memory, so only short stretches of it are ever collected.
 """
 
-import re
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -17,13 +15,11 @@ from dqkit.profiling.excerpts import EXAMPLE_LENGTH, excerpt
 from dqkit.profiling.masks import mask
 from dqkit.profiling.model import conceal
 from dqkit.report.checks import first_name
-from dqkit.rules.step import Step
+from dqkit.report.wording import reason_wording
 
 Line = dict[str, Any]
 
-_LOOKED_AT = 300
 _CONTEXT_COLUMNS = 5
-_LITERALS = [r"(?<!\w)'(?:[^']|'')*'", '"[^"]*"', "“[^”]*”", r"\b[0-9]{4,}\b"]
 
 
 @dataclass
@@ -37,24 +33,22 @@ class Rejected:
 
 def step_examples(run: Run, steps: list[Line], most: int) -> list[dict[str, list[Line]]]:
     """For each of the run's first steps, changes and flags that differ from one another."""
-    changes = _by_step(run, run.changes, steps, "changed", ["old", "new"], most)
-    flags = _by_step(run, run.flags, steps, "flagged", ["value"], most)
+    changes = _by_step(run, "changes", steps, ["old", "new"], most)
+    flags = _by_step(run, "flags", steps, ["value"], most)
     return [{"changes": one, "flags": other} for one, other in zip(changes, flags, strict=True)]
 
 
 def _by_step(
-    run: Run, table: pl.LazyFrame, steps: list[Line], figure: str, cells: list[str], most: int
+    run: Run, table: Literal["changes", "flags"], steps: list[Line], cells: list[str], most: int
 ) -> list[list[Line]]:
-    """The table is in the order of the steps, so the figures tell where each one's lines are."""
     found = []
-    starts = accumulate((step[figure] for step in steps), initial=0)
-    for step, start in zip(steps, starts, strict=False):
-        size = min(step[figure], _LOOKED_AT)
-        lines = _varied(table.slice(start, size).collect(), cells, most) if size else []
+    for step in steps:
+        first = run.first_lines(table, step["step"])
+        lines = _varied(first, cells, most) if first.height else []
         for line in lines:
             if line["column"] in run.sensitive:
                 line |= {name: _concealed(line[name]) for name in cells}
-            line["reason"] = without_values(run, line.get("reason"))
+            line["reason"] = reason_wording(run, line.get("reason"))
         found.append(lines)
     return found
 
@@ -72,19 +66,12 @@ def _varied(lines: pl.DataFrame, cells: list[str], most: int) -> list[Line]:
 
 
 def rejected_examples(run: Run, reasons: list[Line], most: int) -> list[Rejected]:
-    queries = [
-        run.rejections.filter(step=each["step"], reason=each["reason"], action=each["action"]).head(
-            _LOOKED_AT
-        )
-        for each in reasons
-    ]
-    picked = [_varied_rows(query.collect(engine="streaming"), most) for query in queries]
+    firsts = [run.first_rejections(each["step"], each["reason"]) for each in reasons]
+    picked = [_varied_rows(lines, most) for lines in firsts]
     wanted = sorted({line["row"] for lines in picked for line in lines})
     if not wanted:
         return [Rejected([], None, []) for _ in reasons]
-    rows = (
-        run.rejected.filter(pl.col("_row").is_in(wanted)).unique("_row").collect(engine="streaming")
-    )
+    rows = run.rejected_rows(wanted).unique("_row")
     return [_as_read(run, rows, lines) for lines in picked]
 
 
@@ -99,7 +86,7 @@ def _as_read(run: Run, rows: pl.DataFrame, lines: list[Line]) -> Rejected:
     names = [column.name for column in run.profiles[0].columns]
     step, culprit = lines[0]["step"], lines[0]["column"]
     culprit = culprit and first_name(run, culprit, step)
-    places = [rows["_row"].index_of(line["row"]) for line in lines]
+    places = [rows["_row"].to_list().index(line["row"]) for line in lines]
     surplus = rows["_extra"].gather(places).count() > 0
     shown = names[: _CONTEXT_COLUMNS - 2 * surplus]
     if surplus and names[-1] not in shown:
@@ -111,8 +98,8 @@ def _as_read(run: Run, rows: pl.DataFrame, lines: list[Line]) -> Rejected:
         # In a malformed record, a sensitive value may have slipped into any column.
         slipped = bool(run.sensitive) and step == 0
 
-        def cell(name: str, hidden: bool, place: int | None = place) -> str | None:
-            value = as_text(rows[name].slice(place or 0, 1))[0]
+        def cell(name: str, hidden: bool, place: int = place) -> str | None:
+            value = as_text(rows[name].slice(place, 1))[0]
             return _concealed(value) if hidden else value
 
         cells = [
@@ -121,25 +108,6 @@ def _as_read(run: Run, rows: pl.DataFrame, lines: list[Line]) -> Rejected:
         ]
         found.append({**line, "value": None, "cells": cells, "extra": cell("_extra", slipped)})
     return Rejected(shown, culprit, found)
-
-
-def without_values(run: Run, text: str | None, step: Step | None = None) -> str | None:
-    """A rule's wording, with its literals masked if it concerns a sensitive column."""
-    if not text or not run.sensitive:
-        return text
-    about = (
-        f"{text} {step.describe()} {step.where} {getattr(step, 'columns', '')}" if step else text
-    )
-    names = "|".join(map(re.escape, run.sensitive))
-    if not re.search(rf"(?i)(?<!\w)(?:{names}|every column)(?!\w)", about):
-        return text
-    tokens = [re.escape(token) for token in getattr(step, "tokens", []) if token]
-    literal = "|".join([*_LITERALS, *(rf"(?<!\w){token}(?!\w)" for token in tokens)])
-    return re.sub(
-        literal,
-        lambda found: found[0] if found[0][1:-1] in run.sensitive else conceal(found[0]),
-        text,
-    )
 
 
 def _concealed(value: str | None) -> str | None:

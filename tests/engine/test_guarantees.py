@@ -10,69 +10,9 @@ from dqkit.engine import shelf
 from dqkit.engine.stepper import Stepper
 from dqkit.frames import as_text
 from dqkit.io import memory, open_source
+from tests.engine.every_step import VALUES, editing_steps, last_steps, reshaping_steps, tables_of
 from tests.helpers import run
 
-
-def editing_steps(a, b):
-    both = [a, b]
-    return [
-        {"trim": {}},
-        {"case": {"column": a, "to": "title"}},
-        {"strip": both},
-        {"fold": both},
-        {"mojibake": both},
-        {"replace": {"column": b, "regex": "[0-9]", "with": "x$0"}},
-        {"prepend": {"column": a, "text": "1"}, "where": f'"{b}" IS NULL'},
-        {"pad": {"column": b, "width": 3}},
-        {"map": {"columns": both, "values": {"x": "1", "1": ""}}},
-        {"words": {"columns": both, "values": {"x": "y z"}}},
-        {"missing": {"tokens": ["N/A", "2"]}},
-        {"fill": {"columns": both, "value": 0}},
-        {"fill": {"column": a, "from": b}},
-        {"fill_frequent": {"column": a, "by": b}},
-        {"fill_down": both},
-        {"set": {"column": b, "value": "x"}, "where": f'"{a}" > 1'},
-        {"number": {"column": a, "on_fail": "flag"}},
-        {"cast": {"column": a, "to": "integer", "on_fail": "blank"}},
-        {"cast": {"column": b, "to": "decimal", "scale": 1}},
-        {"date": {"column": b, "from": ["%d/%m/%Y", "%m/%d/%Y"], "on_fail": "flag"}},
-        {"pattern": {"column": a, "mask": "9", "repairs": [{"regex": "[^1]"}]}},
-        {"derive": {"into": a, "value": f'"{b}" * 2'}},
-        {"require": a},
-        {"allowed": {"column": b, "values": ["x", "1"], "on_fail": "blank"}},
-        {"range": {"column": a, "max": 1, "on_fail": "flag"}},
-        {"length": {"column": a, "max": 4}},
-        {"check": {"condition": f'"{a}" IS NULL OR "{b}" IS NULL'}},
-        {"unique": {"column": a, "keep": "most_complete"}},
-        {"unique": {"on_fail": "flag"}, "where": f'"{a}" IS NOT NULL'},
-        {"drop_rows": {}, "where": f"\"{b}\" LIKE 'x%'"},
-        {"sort": both},
-    ]
-
-
-def reshaping_steps(a, b):
-    return [
-        {"split_rows": {"column": a, "separator": " "}},
-        {"split_rows": {"column": b, "separator": "/"}, "where": f'"{a}" IS NOT NULL'},
-        {"mask": {"column": a, "into": "m"}},
-        {"copy": {"column": a, "into": "c"}},
-        {"split": {"column": a, "separator": " ", "into": ["s", "t"]}},
-        {"merge": {"columns": [a, b], "into": "j"}},
-        {"extract": {"column": b, "regex": "[0-9]", "into": "e"}},
-        {"reorder": b},
-    ]
-
-
-def last_steps(a, b):
-    return [
-        {"unpivot": {"columns": [a, b], "names": "n", "values": "v", "drop_missing": True}},
-        {"pivot": {"names": a, "values": b, "into": ["x", "1"]}},
-        {"rename": {"columns": {a: b, b: a}}},
-        {"drop": a},
-    ]
-
-
-VALUES = [None, "1", "2", "x", " x  é", "N/A", "1,5", "03/04/2020", "04/25/2020", "CafÃ©"]
 TABLES = st.lists(st.tuples(*[st.sampled_from(VALUES)] * 2), max_size=12).map(
     lambda rows: pl.DataFrame(rows, {"a": pl.String, "b": pl.String}, orient="row")
 )
@@ -82,11 +22,6 @@ ANY_STEPS = st.tuples(
     st.lists(st.sampled_from(last_steps("a", "b")), max_size=1),
     st.lists(st.sampled_from([{"unique": {}}, {"trim": {}}]), max_size=1),
 ).map(lambda parts: [step for part in parts for step in part])
-
-
-def tables_of(finished):
-    names = ("clean", "rejected", "changes", "flags", "lineage")
-    return {name: getattr(finished, name).collect().rows() for name in names}
 
 
 @given(TABLES, ANY_STEPS)

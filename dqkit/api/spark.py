@@ -1,0 +1,69 @@
+"""Runs on Spark, and their run folders."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from dqkit.api.saving import account_files, clean_name, summary_text
+from dqkit.engine.folder import SUMMARY, check_replaceable, staged
+from dqkit.engine.preparing import plan_run
+from dqkit.engine.spark.hadoop import locate
+from dqkit.engine.spark.opening import open_on_spark
+from dqkit.engine.spark.run import SparkRun, tally_on_spark
+from dqkit.engine.spark.session import on_driver, spark_session
+from dqkit.engine.spark.sources import SparkSource
+from dqkit.engine.spark.writing import write_parts
+from dqkit.errors import WriteError
+from dqkit.rules import Rules
+from dqkit.rules.scope import Scope
+
+if TYPE_CHECKING:
+    from dqkit.profiling.model import TableProfile
+
+_TABLES = ("rejected.csv", "changes.parquet", "flags.parquet", "lineage.parquet")
+
+
+def open_with_spark(
+    table: Any, options: Mapping[str, Any], spark: Any = None, order: str | None = None
+) -> SparkSource:
+    session = spark_session(table, spark)
+    with on_driver():
+        return open_on_spark(session, table, options, order)
+
+
+def run_on_spark(
+    rules: Rules, source: SparkSource, given: Scope, out: Any, format: str, report: bool
+) -> SparkRun:
+    plan = plan_run(rules, source.empty(), given)
+    with on_driver():
+        if out is not None:
+            _parts_name(format)
+            check_replaceable(locate(source.spark, out), [*source.paths, *plan.files])
+        run = SparkRun(plan, source)
+    if out is not None:
+        save_parts(run, out, format, report)
+    return run
+
+
+def profile_on_spark(source: Any) -> "TableProfile":
+    from dqkit.profiling.table import profile_tally
+
+    with on_driver():
+        return profile_tally(tally_on_spark(source.stream, source.schema))
+
+
+def save_parts(run: SparkRun, folder: str | os.PathLike[str], format: str, report: bool) -> None:
+    """Write a run folder in which each table is a folder of parts."""
+    names = [_parts_name(format), *_TABLES]
+    with on_driver(), staged(locate(run.spark, folder), run.inputs) as staging:
+        for name in names:
+            write_parts(run, name.partition(".")[0], staging / name)
+        for name, text in account_files(run, report).items():
+            (staging / name).write_bytes(text.encode())
+        (staging / SUMMARY).write_bytes(summary_text(run, staging).encode())
+
+
+def _parts_name(format: str) -> str:
+    if format.lower() == "xlsx":
+        raise WriteError("Spark writes csv or parquet. For xlsx, use the local engine.")
+    return clean_name(format)

@@ -1,0 +1,145 @@
+"""Blocks: Polars batches that Spark carries as bytes.
+
+Spark never looks inside, so types and column names stay exactly as they are locally, and a
+shuffle moves a few large values instead of many small ones.
+"""
+
+import io
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+
+from dqkit.engine.spark.session import in_task
+
+SCHEMA = "kind string, step int, key long, target int, rows long, data binary"
+_ARROW = pa.schema(
+    {"kind": pa.string(), "step": pa.int32(), "key": pa.int64()}
+    | {"target": pa.int32(), "rows": pa.int64(), "data": pa.binary()}
+)
+_PICKLE = b"\x80"
+
+
+@dataclass
+class Block:
+    kind: str
+    step: int
+    key: int
+    """The first `ROW` of the range that it belongs to, or else the number of its share."""
+    data: Any
+    """A Polars frame, or a small object."""
+    target: int = 0
+    """The partition that a shuffle takes it to."""
+
+
+Work = Callable[[Iterator[Block]], Iterable[Block]]
+Decode = Callable[[Iterator[pa.RecordBatch]], Iterator[Block]]
+
+
+def pack(data: Any) -> bytes:
+    if not isinstance(data, pl.DataFrame):
+        return pickle.dumps(data)
+    # The oldest layout is compact: it leaves behind the text of rows that were filtered out.
+    table, file = data.to_arrow(compat_level=pl.CompatLevel.oldest()), io.BytesIO()
+    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with pa.ipc.new_stream(file, table.schema, options=options) as writer:
+        writer.write_table(table)
+    return file.getvalue()
+
+
+def unpack(data: bytes) -> Any:
+    if data[:1] == _PICKLE:
+        return pickle.loads(data)
+    return pl.DataFrame(pa.ipc.open_stream(data).read_all())
+
+
+def encode(block: Block) -> pa.RecordBatch:
+    rows = block.data.height if isinstance(block.data, pl.DataFrame) else 0
+    fields = block.kind, block.step, block.key, block.target, rows, pack(block.data)
+    return pa.record_batch([[field] for field in fields], schema=_ARROW)
+
+
+def _decode(batches: Iterator[pa.RecordBatch]) -> Iterator[Block]:
+    for batch in batches:
+        for place in range(batch.num_rows):
+            row = batch.slice(place, 1).to_pylist()[0]
+            yield Block(row["kind"], row["step"], row["key"], unpack(row["data"]))
+
+
+@dataclass
+class Stream:
+    """Blocks that a Spark frame will give. Work is chained in Python until it must leave."""
+
+    frame: Any
+    decode: Decode = _decode
+
+    def then(self, work: Work) -> "Stream":
+        decode = self.decode
+        return Stream(self.frame, lambda batches: iter(work(decode(batches))))
+
+    def to_spark(
+        self, schema: Any, write: Callable[[Iterator[Block]], Iterable[pa.RecordBatch]]
+    ) -> Any:
+        decode = self.decode
+
+        def task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            with in_task():
+                yield from write(decode(batches))
+
+        return self.frame.mapInArrow(task, schema)
+
+    def packed(self) -> Any:
+        if self.decode is _decode:
+            return self.frame
+        return self.to_spark(SCHEMA, lambda blocks: map(encode, blocks))
+
+    def shuffled(self, partitions: int, *order: str) -> "Stream":
+        """Move each block to its `target`, and order the blocks there."""
+        moved = self.packed().repartitionById(partitions, "target")
+        return Stream(moved.sortWithinPartitions(*order))
+
+    def collect(self) -> Iterator[Block]:
+        """Bring the blocks to the driver, a partition at a time."""
+        for row in self.packed().toLocalIterator(prefetchPartitions=True):
+            yield Block(row.kind, row.step, row.key, unpack(bytes(row.data)))
+
+
+class Kept:
+    """Blocks that are computed once and kept on the executors' disks."""
+
+    def __init__(self, stream: Stream) -> None:
+        from pyspark import StorageLevel
+        from pyspark.sql.functions import length, spark_partition_id
+
+        self.frame = stream.packed().persist(StorageLevel.DISK_ONLY)
+        placed = spark_partition_id().alias("partition"), length("data").alias("bytes")
+        self.index = pl.DataFrame(
+            self.frame.select("kind", "step", "key", "rows", *placed).toArrow()
+        )
+        """A line for each block, in Spark's order."""
+
+    def of(self, *kinds: str) -> Stream:
+        return Stream(self.frame.where(self.frame["kind"].isin(*kinds)))
+
+    def without(self, *kinds: str) -> Stream:
+        return Stream(self.frame.where(~self.frame["kind"].isin(*kinds)))
+
+    def release(self) -> None:
+        self.frame.unpersist()
+
+
+def grouped(blocks: Iterator[Block], *fields: str) -> Iterator[list[Block]]:
+    """Runs of blocks that agree in these fields."""
+    for _, run in groupby(blocks, lambda block: [getattr(block, field) for field in fields]):
+        yield list(run)
+
+
+def dealt(rows: pl.DataFrame, keys: pl.Series) -> Iterator[tuple[int, pl.DataFrame]]:
+    """The rows of each key, in their order."""
+    places = keys.alias("key").to_frame().with_row_index("place")
+    for chosen in places.partition_by("key"):
+        yield chosen["key"][0], rows[chosen["place"]]

@@ -1,0 +1,215 @@
+"""Takes blocks through the steps: a pass for each stretch of steps that can stream."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import polars as pl
+
+from dqkit.engine import outputs
+from dqkit.engine.applying import Record, count_for, guarded
+from dqkit.engine.bookkeeping import PIECE
+from dqkit.engine.intake import admit, as_read, only_rejected
+from dqkit.engine.ledger import READING, TABLES, numbered, rule_names
+from dqkit.engine.preparing import Ready, apply_steps, blamed_on, streaming_function
+from dqkit.engine.spark.blocks import Block, Kept, Stream, dealt, grouped
+from dqkit.engine.spark.sources import SparkSource
+from dqkit.errors import RulesError
+from dqkit.frames import ROW
+from dqkit.rules.planning import Plan, Planned
+from dqkit.rules.step import COUNT, Apply, CountedStep, KeyedStep, WholeStep, add_counts
+
+# Of compressed blocks, for one task.
+_SHARE_BYTES = 48 * 2**20
+
+
+@dataclass
+class Ranges:
+    """The ranges of `ROW` that the source's blocks cover. Every later block stays within one."""
+
+    firsts: pl.Series
+    partitions: int
+
+    def target(self, key: int) -> int:
+        return self.firsts.search_sorted(key) * self.partitions // len(self.firsts)
+
+    def deal(self, block: Block, column: str) -> Iterator[Block]:
+        """The block cut by range, with each piece bound for its range's partition."""
+        places = self.firsts.search_sorted(block.data[column], "right") - 1
+        for key, rows in dealt(block.data, self.firsts.gather(places)):
+            yield Block(block.kind, block.step, key, rows, self.target(key))
+
+
+@dataclass
+class Passes:
+    """What is on the executors after the last pass."""
+
+    rows: Kept
+    """Has the clean rows, as blocks of the kind `rows`."""
+    ledger: list[Kept]
+    """The ledger's tables, `records` as read, and each clean block's `origin`."""
+    ranges: Ranges
+    figures: dict[int, Counter[str]]
+
+
+def refuse_what_cannot_spread(plan: Plan, source: SparkSource) -> None:
+    faults = []
+    for planned in plan.steps:
+        step = planned.step
+        if isinstance(step, WholeStep):
+            faults.append(
+                f"{planned.place}: this step needs the whole table in order, so it does not run "
+                "on Spark. Switch it off, or use the local engine."
+            )
+        elif isinstance(step, KeyedStep) and not source.ordered:
+            faults.append(
+                f"{planned.place}: which row this step keeps depends on their order, and a "
+                'DataFrame has none. Name a column to order by, as in order="id".'
+            )
+    if faults:
+        raise RulesError(*faults)
+
+
+def run_passes(plan: Plan, source: SparkSource) -> Passes:
+    ready = [(planned, streaming_function(planned)) for planned in plan.steps]
+    stops = [place for place, (_, function) in enumerate(ready) if function is None]
+    names, ends = rule_names(plan), [*stops, len(ready)]
+    following = [*(ready[stop][0] for stop in stops), None]
+
+    first = _Pass(ready[: ends[0]], following[0], names, source.spark)
+    kept = Kept(source.stream.then(first.read))
+    firsts = kept.index.filter(kind="figures")["key"].unique().sort()
+    ranges = Ranges(firsts, min(_shares(kept), max(len(firsts), 1)))
+    ledger = [Kept(kept.without("rows", "counts"))]
+    for stop, end, after in zip(stops, ends[1:], following[1:], strict=True):
+        planned, steps = ready[stop][0], ready[stop + 1 : end]
+        if isinstance(planned.step, CountedStep):
+            stream, steps = kept.of("rows"), [(planned, _learn(planned, kept)), *steps]
+        else:
+            stream = _by_key(planned, kept, ranges, names)
+        before, kept = kept, Kept(stream.then(_Pass(steps, after, names, source.spark).go_on))
+        ledger.append(Kept(kept.without("rows", "counts")))
+        before.release()
+
+    figures: dict[int, Counter[str]] = defaultdict(Counter)
+    for block in Stream(union(each.of("figures") for each in ledger)).collect():
+        for number, counted in block.data.items():
+            figures[number].update(counted)
+    return Passes(kept, ledger, ranges, {number: figures[number] for number in names})
+
+
+def union(streams: Iterator[Stream]) -> Any:
+    return reduce(lambda left, right: left.union(right), (stream.packed() for stream in streams))
+
+
+def _shares(kept: Kept) -> int:
+    size = int(kept.index["bytes"].sum())
+    cores = kept.frame.sparkSession.sparkContext.defaultParallelism
+    return int(max(size // _SHARE_BYTES + 1, min(cores, size // 2**20 + 1)))
+
+
+class _Pass:
+    """The work of one pass's tasks. It also counts for the step that comes after it."""
+
+    def __init__(
+        self, steps: list[Ready], after: Planned | None, names: dict[int, str], spark: Any
+    ) -> None:
+        self.steps, self.after, self.names = steps, after, names
+        self.shares = spark.sparkContext.defaultParallelism
+
+    def read(self, blocks: Iterator[Block]) -> Iterator[Block]:
+        for block in blocks:
+            records = as_read(block.data)
+            rows, reading = admit(records)
+            rows, done = apply_steps(self.steps, rows)
+            done.insert(0, (READING, reading))
+            # With steps still to come, any record may yet be rejected.
+            records = records if self.after else only_rejected(records, done)
+            if records.height:
+                yield Block("records", 0, block.key, records)
+            yield from self._results(block.key, rows, done)
+
+    def go_on(self, blocks: Iterator[Block]) -> Iterator[Block]:
+        for block in blocks:
+            if block.kind == "rows":
+                yield from self._results(block.key, *apply_steps(self.steps, block.data))
+            else:
+                yield block
+
+    def _results(
+        self, key: int, rows: pl.DataFrame, done: list[tuple[int, Record]]
+    ) -> Iterator[Block]:
+        yield from _ledger_blocks(key, done, self.names)
+        if not rows.height:
+            return
+        yield Block("rows", 0, key, rows)
+        if self.after is None:
+            yield Block("origin", 0, key, outputs.origins(rows))
+        elif isinstance(self.after.step, CountedStep):
+            with blamed_on(self.after):
+                counted = count_for(self.after.step, rows)
+            for number, counts in enumerate(counted):
+                for share, some in dealt(counts, counts.drop(COUNT).hash_rows() % self.shares):
+                    yield Block("counts", number, share, some, share)
+
+
+def _ledger_blocks(
+    key: int, done: list[tuple[int, Record]], names: dict[int, str]
+) -> Iterator[Block]:
+    yield Block("figures", 0, key, {number: record.figures for number, record in done})
+    for number, record in done:
+        for table, lines in numbered(record, number, names[number]).items():
+            yield Block(table, number, key, lines)
+
+
+def _learn(planned: Planned, kept: Kept) -> Apply:
+    """Add up each key's counts on the executors. Only the sums reach the driver."""
+
+    def add_up(blocks: Iterator[Block]) -> Iterator[Block]:
+        for some in grouped(blocks, "step"):
+            yield Block("counts", some[0].step, 0, add_counts(block.data for block in some))
+
+    step = planned.step
+    assert isinstance(step, CountedStep)
+    counts = [[empty] for empty in count_for(step, planned.input)]
+    shares = kept.frame.sparkSession.sparkContext.defaultParallelism
+    for block in kept.of("counts").shuffled(shares, "step").then(add_up).collect():
+        counts[block.step].append(block.data)
+    with blamed_on(planned):
+        return step.learn([pl.concat(parts) for parts in counts])
+
+
+def _by_key(planned: Planned, kept: Kept, ranges: Ranges, names: dict[int, str]) -> Stream:
+    """Bring each key's rows together, apply the step, and send the rows back to their ranges."""
+    step, shares = planned.step, _shares(kept)
+    assert isinstance(step, KeyedStep)
+
+    def scatter(blocks: Iterator[Block]) -> Iterator[Block]:
+        for block in blocks:
+            for share, rows in dealt(
+                block.data, step.key(guarded(block.data)).hash_rows() % shares
+            ):
+                yield Block("rows", 0, block.key, rows, share)
+
+    def apply(blocks: Iterator[Block]) -> Iterator[Block]:
+        if parts := [block.data for block in blocks]:
+            rows, done = apply_steps([(planned, None)], pl.concat(parts))
+            yield from ranges.deal(Block("rows", 0, 0, rows), ROW)
+            for block in _ledger_blocks(0, done, names):
+                yield from ranges.deal(block, "row") if block.kind in TABLES else [block]
+
+    gathered = kept.of("rows").then(scatter).shuffled(shares, "key").then(apply)
+    return gathered.shuffled(ranges.partitions, "key", "kind").then(_rejoined)
+
+
+def _rejoined(blocks: Iterator[Block]) -> Iterator[Block]:
+    for pieces in grouped(blocks, "key", "kind"):
+        first = pieces[0]
+        if first.kind == "figures":
+            yield from pieces
+            continue
+        rows = pl.concat(piece.data for piece in pieces)
+        order = [name for name in (ROW, PIECE) if name in rows] or ["row"]
+        yield Block(first.kind, first.step, first.key, rows.sort(order, maintain_order=True))

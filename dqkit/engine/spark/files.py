@@ -1,0 +1,184 @@
+"""Reads files on the executors."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import accumulate, pairwise
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+
+from dqkit.engine.spark.blocks import Block, Stream
+from dqkit.engine.spark.hadoop import HadoopPath, literal_url, locate
+from dqkit.engine.spark.sources import FrameOnSpark, SparkSource, joined
+from dqkit.errors import DqkitError, LimitError, ReadError
+from dqkit.frames import ROW
+from dqkit.io import Part, ReadOptions, open_source
+from dqkit.io.alignment import align, conform
+from dqkit.io.files import open_file, resized
+from dqkit.io.finding import find_files, partition_values, suffix_of, tables_in
+from dqkit.io.table import FileTable, reading
+
+MAX_REMOTE_BYTES = 2**31 - 2**20
+# Spark reads these from Parquet exactly as dqkit does.
+_SHARED_TYPES = (pl.String, pl.Boolean, pl.Date, pl.Decimal, pl.Float64, pl.Float32)
+_SHARED_TYPES += (pl.Int64, pl.Int32, pl.Int16, pl.Int8)  # type: ignore[assignment]
+
+
+class FilesOnSpark(SparkSource):
+    """Files go through dqkit's own readers, one per task. Spark splits plain Parquet itself."""
+
+    def __init__(self, spark: Any, places: list[Any], options: Mapping[str, Any]) -> None:
+        super().__init__(spark)
+        self.name = ", ".join(map(str, places[:3])) + (", …" if len(places) > 3 else "")
+        given = [locate(spark, place) for place in places]
+        self.paths = tuple(dict.fromkeys(path for place in given for path in _find(place)))
+        self._partitions = [partition_values(p, {g.absolute() for g in given}) for p in self.paths]
+        self._names = [p.as_uri() if isinstance(p, HadoopPath) else str(p) for p in self.paths]
+        self._options = ReadOptions.parse(options)
+        self.parts = [Part(name) for name in self._names]
+        self._parquet = self._plain_parquet()
+        if self._parquet is not None:
+            self.schema = FrameOnSpark(self._parquet, None).schema
+            return
+        heads = sorted(self._each_file(_head).collect(), key=lambda block: block.key)
+        self.schema, self._renames = align([head.data for head in heads], self._options)
+        for part, head in zip(self.parts, heads, strict=True):
+            part.assumed = head.data.assumed
+        if not self.schema:
+            raise ReadError(f"{self.name}: there is no table in it, not even a header.")
+
+    def _plain_parquet(self) -> Any:
+        """Spark's frame of the files, if they are Parquet with the same, simple columns."""
+        from pyspark.errors import PySparkException
+
+        if any(self._partitions) or any(suffix_of(path) != ".parquet" for path in self.paths):
+            return None
+        urls = [literal_url(path) for path in self.paths]
+        try:
+            frame = self.spark.read.option("mergeSchema", "true").parquet(*urls)
+            same = frame.schema == self.spark.read.parquet(urls[0]).schema
+        except PySparkException:
+            return None
+        simple = all(dtype in _SHARED_TYPES for dtype in FrameOnSpark(frame, None).schema.values())
+        return frame if same and simple else None
+
+    def _each_file(self, work: Callable[[int, FileTable], Iterator[Block]]) -> Stream:
+        from pyspark.sql.functions import lit
+
+        options = self._options
+        names, partitions = self._names, self._partitions
+        local = [None if isinstance(p, HadoopPath) else str(p.absolute()) for p in self.paths]
+        frame = self.spark.range(0, len(names), 1, len(names)).select(
+            "id", lit(b"").alias("content")
+        )
+        if remote := [place for place, path in enumerate(local) if path is None]:
+            frame = frame.where(~frame["id"].isin(remote)).union(self._contents(remote))
+
+        def decode(batches: Iterator[pa.RecordBatch]) -> Iterator[Block]:
+            for batch in batches:
+                for place, content in zip(batch["id"].to_pylist(), batch["content"], strict=True):
+                    with _as_file(names[place], local[place], content) as path:
+                        yield from work(place, open_file(Path(path), options, partitions[place]))
+
+        return Stream(frame, decode)
+
+    def _contents(self, places: list[int]) -> Any:
+        paths = [self.paths[place] for place in places]
+        if large := [path for path in paths if path.stat().st_size > MAX_REMOTE_BYTES]:
+            raise LimitError(f"{large[0].as_uri()} is over 2 GiB. Split it, or use Parquet.")
+        files = self.spark.read.format("binaryFile").load([literal_url(path) for path in paths])
+        return self._with_places(files, places).select("id", "content")
+
+    def _with_places(self, files: Any, places: list[int]) -> Any:
+        """Add each file's place in `paths`, as `id`."""
+        from pyspark.sql import functions as sql
+
+        known = [(place, self.paths[place].resolve().as_posix()) for place in places]
+        ids = self.spark.createDataFrame(known, "id long, file string")
+        url = sql.regexp_replace(sql.col("_metadata.file_path"), "^[^:]+:(//[^/]*)?", "")
+        path = sql.url_decode(sql.replace(url, sql.lit("+"), sql.lit("%2B")))
+        return files.withColumn("file", path).join(sql.broadcast(ids), "file", "left").drop("file")
+
+    @cached_property
+    def stream(self) -> Stream:
+        if self._parquet is not None:
+            return self._parquet_stream()
+        schema, renames = self.schema, self._renames
+
+        def read(place: int, table: FileTable) -> Iterator[Block]:
+            part = Part("", 0, table.assumed)
+            with reading(table.path):
+                chunks = ((chunk, 0.0) for chunk in (table.chunks() if table.schema else ()))
+                for number, (batch, _) in enumerate(resized(chunks)):
+                    part.rows += batch.height
+                    yield Block(
+                        "read", 0, place << 32 | number, conform(batch, renames[place], schema)
+                    )
+            yield Block("part", 0, place, part)
+
+        stream = self._numbered(self._each_file(read))
+        for block in self.kept[0].of("part").collect():
+            assumed = self.parts[block.key].assumed | block.data.assumed
+            self.parts[block.key] = Part(self._names[block.key], block.data.rows, assumed)
+        return stream
+
+    def _parquet_stream(self) -> Stream:
+        from pyspark.sql.functions import col
+
+        labels = self._parquet.columns
+        quoted = [col("`" + label.replace("`", "``") + "`") for label in labels]
+        cells = [column.alias(f"c{place}") for place, column in enumerate(quoted)]
+        frame = self._parquet.select(*cells, "_metadata")
+        frame = self._with_places(frame, list(range(len(self.paths))))
+        for place, rows in frame.groupBy("id").count().collect():
+            self.parts[place].rows = rows
+        firsts = pl.Series(accumulate((part.rows for part in self.parts), initial=1))
+
+        def decode(batches: Iterator[pa.RecordBatch]) -> Iterator[Block]:
+            for table in joined(batches):
+                numbers = firsts.gather(pl.Series(table["id"])) + pl.Series(table["index"])
+                rows = open_source(
+                    table.select(range(len(labels))).rename_columns(labels)
+                ).collect()
+                rows = rows.with_columns(numbers.alias(ROW))
+                starts = [0, *(numbers.diff() != 1).arg_true(), rows.height]
+                for start, end in pairwise(starts):
+                    yield Block("read", 0, numbers[start], rows[start:end])
+
+        index = col("_metadata.row_index").alias("index")
+        return Stream(frame.select(*(f"c{n}" for n in range(len(labels))), "id", index), decode)
+
+
+def _find(place: Path) -> list[Path]:
+    if not isinstance(place, HadoopPath):
+        return find_files([place])
+    found = [place] if place.exists() else sorted(place.matches())
+    if not found:
+        raise ReadError(f"{place.as_uri()}: there is no such file.")
+    return [path for each in found for path in (tables_in(each) if each.is_dir() else [each])]
+
+
+def _head(place: int, table: FileTable) -> Iterator[Block]:
+    """As much of a table as lining up its columns needs."""
+    head = SimpleNamespace(path=table.path.name, schema=table.schema, assumed=table.assumed)
+    yield Block("head", 0, place, head)
+
+
+@contextmanager
+def _as_file(name: str, local: str | None, content: pa.Scalar) -> Iterator[str]:
+    """A file that a reader can open. Errors name the file that it is a copy of."""
+    if local is not None:
+        yield local
+        return
+    with tempfile.TemporaryDirectory(prefix="dqkit-") as folder:
+        copy = Path(folder, name.rpartition("/")[2])
+        copy.write_bytes(content.as_buffer())
+        try:
+            yield str(copy)
+        except DqkitError as error:
+            raise type(error)(str(error).replace(str(copy), name)) from None

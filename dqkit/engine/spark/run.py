@@ -1,0 +1,232 @@
+"""A finished run whose tables stay on the executors."""
+
+import operator
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, reduce
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, Literal
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from dqkit.engine import outputs
+from dqkit.engine.intake import as_read
+from dqkit.engine.ledger import TABLES
+from dqkit.engine.run import FIRST_LINES, Answer, Run
+from dqkit.engine.running import users_columns
+from dqkit.engine.spark.blocks import Block, Kept, Stream, grouped, unpack
+from dqkit.engine.spark.engine import refuse_what_cannot_spread, run_passes, union
+from dqkit.engine.spark.session import on_driver
+from dqkit.engine.spark.sources import SparkSource
+from dqkit.engine.summary import count_totals, summarise
+from dqkit.frames import ROW
+from dqkit.rules.planning import Plan
+
+if TYPE_CHECKING:
+    from dqkit.profiling.tally import Tally
+
+_BLOCKS_PER_PART = 32
+
+
+class SparkRun(Run):
+    """Its LazyFrames pull rows through the driver. `table` leaves them where they are."""
+
+    def __init__(self, plan: Plan, source: SparkSource) -> None:
+        refuse_what_cannot_spread(plan, source)
+        self.plan, self.source, self.spark = plan, source, source.spark
+        self.inputs = (*source.paths, *plan.files)
+        passes = run_passes(plan, source)
+        self._rows, self._ledger, self._ranges = passes.rows, passes.ledger, passes.ranges
+        self._index = pl.concat(each.index for each in passes.ledger)
+        self._closing = Kept(self._by_range(*TABLES, "records").then(_closing_entries))
+        weakref.finalize(self, _release, [*source.kept, passes.rows, *passes.ledger, self._closing])
+        nothing = count_totals(*(schema.to_frame(eager=False) for schema in TABLES.values()))
+        totals = reduce(
+            operator.add, (b.data for b in self._closing.of("totals").collect()), nothing
+        )
+        self.summary = summarise(plan, source.name, source.parts, passes.figures, totals, "spark")
+        origin, no_lines = outputs.origins(plan.output), TABLES["rejections"].to_frame(eager=False)
+        self.schemas = {
+            **TABLES,
+            "clean": users_columns(plan.output).schema,
+            "rejected": outputs.rejected_rows(
+                as_read(source.empty()), outputs.by_row(no_lines)
+            ).schema,
+            "lineage": outputs.lineage(origin.lazy(), source.parts).collect_schema(),
+            "origin": origin.select(ROW).schema,
+        }
+        for name in self.schemas:
+            setattr(self, name, register_io_source(_puller(self, name), schema=self.schemas[name]))
+        self.make_profiles = lambda: (
+            tally_on_spark(source.stream.then(_as_read), as_read(source.empty()).schema).finish(),
+            tally_on_spark(passes.rows.of("rows"), plan.output.schema).finish(),
+        )
+
+    def table(self, name: str) -> Stream:
+        """A table's blocks, in order within and across partitions."""
+        if name == "clean":
+            return _in_order(self._rows.of("rows"), self._rows.index.filter(kind="rows")).then(
+                lambda blocks: (replace(block, data=users_columns(block.data)) for block in blocks)
+            )
+        if name == "rejected":
+            return _in_order(self._closing.of(name), self._closing.index.filter(kind=name))
+        kind = "origin" if name == "lineage" else name
+        index = self._index.filter(kind=kind)
+        blocks = _in_order(self._ledger_blocks(kind), index, always=kind != "origin")
+        if name != "lineage":
+            return blocks
+        sizes, parts = index.sort("key"), self.source.parts
+        firsts = dict(zip(sizes["key"], accumulate(sizes["rows"], initial=1), strict=False))
+        return blocks.then(
+            lambda blocks: (
+                replace(b, data=outputs.lineage(b.data.lazy(), parts, firsts[b.key]).collect())
+                for b in blocks
+            )
+        )
+
+    def _ledger_blocks(self, *kinds: str) -> Stream:
+        holding = [each for each in self._ledger if each.index["kind"].is_in(kinds).any()]
+        return Stream(union(each.of(*kinds) for each in holding or self._ledger[:1]))
+
+    def _by_range(self, *kinds: str) -> Stream:
+        """The ledger's blocks, with all those of a range of rows together."""
+        from pyspark.sql.functions import col
+
+        rejecting = self._index.filter(kind="rejections")["key"].unique().to_list()
+        frame = self._ledger_blocks(*kinds).frame
+        frame = frame.where((col("kind") != "records") | col("key").isin(rejecting))
+        keys = self._ranges.firsts.to_list()
+        targets = [(key, self._ranges.target(key)) for key in keys]
+        return _retargeted(frame, ["key"], targets).shuffled(self._ranges.partitions, "key", "step")
+
+    def ask_ledger(
+        self, question: Callable[[pl.LazyFrame, pl.LazyFrame, pl.LazyFrame], Answer]
+    ) -> list[Answer]:
+        def answer(blocks: Iterator[Block]) -> Iterator[Block]:
+            for some in grouped(blocks, "key"):
+                yield Block("answer", 0, 0, [question(*_ledger_tables(some))])
+
+        with on_driver():
+            return [block.data[0] for block in self._by_range(*TABLES).then(answer).collect()]
+
+    @cached_property
+    def _first_lines(self) -> dict[str, pl.DataFrame]:
+        found = {name: schema.to_frame() for name, schema in TABLES.items()}
+        with on_driver():
+            for block in self._ledger_blocks(*TABLES).then(_first_of_each).collect():
+                found[block.kind] = _first(pl.concat([found[block.kind], block.data]), block.kind)
+        return found
+
+    def first_lines(self, table: Literal["changes", "flags"], step: int) -> pl.DataFrame:
+        return self._first_lines[table].filter(step=step)
+
+    def first_rejections(self, step: int, reason: str) -> pl.DataFrame:
+        return self._first_lines["rejections"].filter(step=step, reason=reason)
+
+    def rejected_rows(self, rows: list[int]) -> pl.DataFrame:
+        wanted = pl.col("_row").is_in(rows)
+        some = self._closing.of("rejected").then(
+            lambda blocks: (replace(block, data=block.data.filter(wanted)) for block in blocks)
+        )
+        with on_driver():
+            return pl.concat(
+                [self.schemas["rejected"].to_frame(), *(b.data for b in some.collect())]
+            )
+
+
+def _puller(run: SparkRun, name: str) -> Callable[..., Iterator[pl.DataFrame]]:
+    def pull(
+        columns: list[str] | None, predicate: pl.Expr | None, most: int | None, _: int | None
+    ) -> Iterator[pl.DataFrame]:
+        with on_driver():
+            for block in run.table(name).collect():
+                rows = block.data if most is None else block.data.head(most)
+                most = None if most is None else most - rows.height
+                rows = rows if predicate is None else rows.filter(predicate)
+                yield pl.DataFrame([rows.get_column(n) for n in columns or run.schemas[name]])
+                if most == 0:
+                    return
+
+    return pull
+
+
+def _retargeted(frame: Any, by: list[str], targets: list[tuple[int, ...]]) -> Stream:
+    from pyspark.sql.functions import broadcast
+
+    table = frame.sparkSession.createDataFrame(
+        targets, ", ".join([*(f"{name} long" for name in by), "target int"])
+    )
+    return Stream(frame.drop("target").join(broadcast(table), by).select(frame.columns))
+
+
+def _in_order(stream: Stream, index: pl.DataFrame, always: bool = False) -> Stream:
+    """Blocks by step and range. They are shuffled only if they are not so already."""
+    places = index.select("step", "key")
+    ordered = places.sort("step", "key")
+    if places.equals(ordered) and not always:
+        return stream
+    targets = [(*place, n // _BLOCKS_PER_PART) for n, place in enumerate(ordered.rows())]
+    partitions = max(len(targets) - 1, 0) // _BLOCKS_PER_PART + 1
+    return _retargeted(stream.frame, ["step", "key"], targets).shuffled(partitions, "step", "key")
+
+
+def _ledger_tables(blocks: list[Block]) -> list[pl.LazyFrame]:
+    return [
+        pl.concat([schema.to_frame(), *(b.data for b in blocks if b.kind == name)]).lazy()
+        for name, schema in TABLES.items()
+    ]
+
+
+def _closing_entries(blocks: Iterator[Block]) -> Iterator[Block]:
+    """For each range of rows: its totals, and its rejected rows as they were read."""
+    for some in grouped(blocks, "key"):
+        tables = _ledger_tables(some)
+        yield Block("totals", 0, some[0].key, count_totals(*tables))
+        for block in some:
+            if block.kind == "records":
+                rows = outputs.rejected_rows(block.data, outputs.by_row(tables[-1]))
+                yield Block("rejected", 0, block.key, rows)
+
+
+def _first(lines: pl.DataFrame, table: str) -> pl.DataFrame:
+    groups = ["step", "reason"] if table == "rejections" else ["step"]
+    lines = lines.sort("step", "row", maintain_order=True)
+    return lines.filter(pl.int_range(pl.len()).over(groups) < FIRST_LINES)
+
+
+def _first_of_each(blocks: Iterator[Block]) -> Iterator[Block]:
+    found: dict[str, pl.DataFrame] = {}
+    for block in blocks:
+        lines = pl.concat([found.get(block.kind, block.data.clear()), block.data])
+        found[block.kind] = _first(lines, block.kind)
+    return (Block(kind, 0, 0, lines) for kind, lines in found.items())
+
+
+def _as_read(blocks: Iterator[Block]) -> Iterator[Block]:
+    return (replace(block, data=as_read(block.data)) for block in blocks)
+
+
+def tally_on_spark(stream: Stream, schema: pl.Schema) -> "Tally":
+    """A tally for each partition, merged on the executors."""
+    from dqkit.profiling.tally import Tally
+
+    def count(blocks: Iterator[Block]) -> Iterator[Block]:
+        tally = Tally(schema)
+        for block in blocks:
+            tally.add(block.data)
+        yield Block("tally", 0, 0, tally)
+
+    with on_driver():
+        tallies = stream.then(count).packed().rdd.map(lambda row: unpack(bytes(row.data)))
+        merged: Tally = tallies.treeAggregate(Tally(schema), Tally.merge, Tally.merge)
+    return merged
+
+
+def _release(kept: list[Kept]) -> None:
+    # The session may have been stopped already.
+    with suppress(Exception):
+        for each in kept:
+            each.release()

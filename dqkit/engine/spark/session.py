@@ -1,0 +1,97 @@
+"""Finds or starts a Spark session, and brings dqkit's errors back from its tasks."""
+
+import json
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from dqkit import errors
+from dqkit.errors import DqkitError
+
+_MARK = re.compile(r"dqkit-error (\[.*\])")
+
+
+def is_spark_frame(table: object) -> bool:
+    return type(table).__module__.startswith("pyspark.sql.")
+
+
+def spark_session(table: Any, spark: Any) -> Any:
+    """The session of a Spark table, the one given, the active one, or one on the master given."""
+    try:
+        from pyspark.sql import SparkSession
+    except ImportError:
+        raise DqkitError(
+            "The Spark engine needs: pip install 'dqkit[spark]', and Java 17."
+        ) from None
+    # dqkit hands Spark Arrow, and never pandas.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    if is_spark_frame(table):
+        session = table.sparkSession
+    elif spark is not None and not isinstance(spark, str):
+        session = spark
+    else:
+        session = SparkSession.getActiveSession() or _start(spark)
+        if spark and session.conf.get("spark.master") != spark:
+            raise DqkitError(f"A Spark session on another master than {spark} is active. Stop it.")
+    if not isinstance(session, SparkSession) or ".connect." in type(session).__module__:
+        raise DqkitError("dqkit needs a classic SparkSession or a master URL, not Spark Connect.")
+    return session
+
+
+def _start(master: str | None) -> Any:
+    from pyspark.sql import SparkSession
+
+    builder = SparkSession.builder.appName("dqkit")
+    # Under spark-submit, its own settings decide.
+    if "PYSPARK_GATEWAY_PORT" not in os.environ or master:
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        builder = builder.config("spark.ui.showConsoleProgress", str(sys.stderr.isatty()).lower())
+        builder = builder.config("spark.sql.caseSensitive", "true").config(
+            "spark.log.level", "ERROR"
+        )
+        builder = builder.master(master or "local[*]")
+        if (master or "local").startswith("local"):
+            builder = builder.config("spark.driver.host", "127.0.0.1")
+            builder = builder.config("spark.driver.bindAddress", "127.0.0.1")
+            builder = builder.config("spark.ui.enabled", "false").config(
+                "spark.driver.memory", "4g"
+            )
+    try:
+        return builder.getOrCreate()
+    except Exception as error:
+        cause = str(error).strip().splitlines()[:2]
+        raise DqkitError(f"Spark did not start: {' '.join(cause)} It needs Java 17.") from None
+
+
+@contextmanager
+def in_task() -> Iterator[None]:
+    """Spark passes on only the text of an error, so dqkit's own are marked in it."""
+    try:
+        yield
+    except DqkitError as error:
+        raise RuntimeError(
+            f"dqkit-error {json.dumps([type(error).__name__, str(error)])}"
+        ) from None
+
+
+@contextmanager
+def on_driver() -> Iterator[None]:
+    """Raise a task's DqkitError as it was, and any other fault of Spark's in a few words."""
+    from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException
+
+    try:
+        yield
+    except (PySparkException, Py4JError) as error:
+        if marked := _MARK.search(str(error)):
+            kind, message = json.loads(marked[1])
+            raise getattr(errors, kind, DqkitError)(message) from None
+        lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+        causes = [line for line in lines if re.match(r"[\w.]+(Error|Exception): |: ", line)]
+        if "No module named 'dqkit'" in str(error):
+            causes = ["dqkit is not installed on the executors. See docs/spark.md."]
+        raise DqkitError(f"Spark failed: {(causes[-1:] or lines)[0][:500]}") from error

@@ -1,0 +1,217 @@
+"""The Spark engine on a real standalone cluster, held to the local engine."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from datetime import datetime
+from decimal import Decimal
+
+import polars as pl
+import pytest
+
+import dqkit
+from dqkit.rules.catalog import families
+from dqkit.rules.step import WholeStep
+from tests.engine import every_step
+from tests.engine.every_step import VALUES, tables_of
+from tests.spark.cluster import kill_tree, standalone
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    pytest.importorskip("pyspark")
+    if not shutil.which("java"):
+        pytest.skip("needs Java")
+    with standalone(tmp_path_factory.mktemp("spark")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def mounted(tmp_path_factory):
+    """A folder that the cluster also sees as viewfs://test/data, through Hadoop only."""
+    return tmp_path_factory.mktemp("mounted")
+
+
+@pytest.fixture(scope="module")
+def spark(cluster, mounted):
+    from pyspark.sql import SparkSession
+
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "OFF",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.locality.wait": "0",
+        "spark.hadoop.fs.viewfs.mounttable.test.link./data": mounted.as_uri(),
+    }
+    session = SparkSession.builder.master(cluster.url).config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+def assert_same(source, rules, **options):
+    local = dqkit.clean(source, rules, **options)
+    spread = dqkit.clean(source, rules, engine="spark", **options)
+    assert tables_of(spread.run) == tables_of(local.run)
+    assert spread.summary | {"engine": "local"} == local.summary
+    return spread
+
+
+def text_of_parts(folder):
+    first, *others = (path.read_text() for path in sorted(folder.iterdir()))
+    return first + "".join(text.partition("\n")[2] for text in others)
+
+
+def test_malformed_real_files_give_the_same_run_folder(spark, root, shared, tmp_path):
+    names = ["GBvideos.csv", "USvideos_excel_roundtrip.csv"]
+    files, rules = [shared / "data/real" / name for name in names], root / "rules/videos.yml"
+    dqkit.clean(files, rules, out=tmp_path / "local")
+    dqkit.clean(files, rules, out=tmp_path / "spark", spark=spark)
+    for name in ("clean.csv", "rejected.csv"):
+        assert text_of_parts(tmp_path / "spark" / name) == (tmp_path / "local" / name).read_text()
+    for name in ("changes.parquet", "flags.parquet", "lineage.parquet"):
+        assert pl.read_parquet(tmp_path / "spark" / name).equals(
+            pl.read_parquet(tmp_path / "local" / name)
+        )
+    local, spread = ((tmp_path / each / "report.html").read_text() for each in ("local", "spark"))
+    assert "2,397" in spread or "2397" in spread
+    assert abs(len(spread) - len(local)) < len(local) / 20
+
+
+def test_the_licence_rules(spark, root, shared):
+    assert_same(shared / "cases/licences/input.csv", root / "rules/licences.yml")
+
+
+def test_the_patients_rules(spark, root, shared):
+    assert_same(shared / "cases/patients/input.csv", root / "rules/patients.yml")
+
+
+def test_the_rules_suggested_for_the_hospital_table(spark, shared):
+    source = shared / "data/repair/hospital/dirty.csv"
+    assert assert_same(source, dqkit.suggest(source)).summary["cells_changed"] > 400
+
+
+def test_every_step_gives_the_same(spark, tmp_path):
+    """Each step works on columns of its own, so that one job holds them all."""
+    whole = {
+        s.keyword for family in families().values() for s in family if issubclass(s, WholeStep)
+    }
+    steps, columns = [], {}
+    for family in (every_step.editing_steps, every_step.other_steps, every_step.reshaping_steps):
+        for place in range(len(family("a", "b"))):
+            a, b = f"a{len(steps)}", f"b{len(steps)}"
+            step = family(a, b)[place]
+            if next(iter(step)) not in whole:
+                steps.append(step)
+                columns |= {a: len(steps), b: len(steps) * 7}
+    steps += [*every_step.last_steps("a0", "b0")[2:], *every_step.last_steps("a1", "b1")[:1]]
+    steps.append({"pivot": {"names": "n", "values": "v", "into": ["a1", "b1"]}})
+    known = {step.keyword for family in families().values() for step in family}
+    assert known - whole - {next(iter(step)) for step in steps} == set()
+    steps = [every_step.sparing(step) for step in steps]
+    values = pl.Series(VALUES * 60)
+    table = pl.DataFrame({name: values.shuffle(seed) for name, seed in columns.items()})
+    for number, part in enumerate(table.iter_slices(250)):
+        part.write_csv(tmp_path / f"{number}.csv")
+    result = assert_same(tmp_path, dqkit.Rules.of(steps), **every_step.PASSED)
+    assert min(result.summary[name] for name in ("rows_clean", "rows_rejected", "rows_flagged")) > 5
+
+
+def test_parquet_and_csv_on_a_hadoop_file_system(spark, root, mounted):
+    rules, csv = root / "rules/licences.yml", root / "notebooks/data/licences.csv"
+    local = dqkit.clean(csv, rules)
+    (mounted / "in [1]").mkdir()
+    shutil.copy(csv, mounted / "licences +1.csv")
+    table = pl.read_csv(csv, infer_schema=False)
+    for number, part in enumerate([table[:20], table[20:200], table[200:]]):
+        part.write_parquet(mounted / "in [1]" / f"{number}.parquet", row_group_size=50)
+    for source in ("in [1]", "licences +1.csv"):
+        out = "viewfs://test/data/run"
+        dqkit.clean(
+            f"viewfs://test/data/{source}",
+            rules,
+            out=out,
+            format="parquet",
+            report=False,
+            spark=spark,
+        )
+        assert dqkit.read(mounted / "run/clean.parquet").equals(local.clean)
+        assert dqkit.read(mounted / "run/changes.parquet").equals(local.changes)
+    assert json.loads((mounted / "run/summary.json").read_text())["engine"] == "spark"
+    with pytest.raises(dqkit.DqkitError, match="holds the input"):
+        dqkit.clean("viewfs://test/data/run/clean.parquet", rules, out=out, spark=spark)
+
+
+def test_a_dataframe_keeps_its_types_and_needs_an_order_to_keep_a_first_row(spark):
+    moment = datetime(2020, 1, 2, 3, 4)
+    rows = [(n, " a" if n % 2 else "a", Decimal("1.50"), moment) for n in (3, 1, 2)]
+    frame = spark.createDataFrame(rows, "n long, `a.b` string, d decimal(5,2), t timestamp_ntz")
+    rules = dqkit.Rules.of([{"trim": {}}, {"unique": "a.b"}])
+    with pytest.raises(dqkit.DqkitError, match=r"step 2, unique.*order="):
+        dqkit.clean(frame, rules)
+    clean = dqkit.clean(frame, rules, order="n").to_spark()
+    assert [tuple(row) for row in clean.collect()] == [(1, "a", Decimal("1.50"), moment)]
+    assert dqkit.profile(frame).figures.distinct.tolist() == [3, 2, 1, 1]
+
+
+def test_a_whole_step_is_refused_by_name_and_errors_come_back_whole(spark):
+    table = pl.DataFrame({"a": ["x", None]})
+    with pytest.raises(dqkit.DqkitError, match=r"step 1, sort\).*does not run on Spark"):
+        dqkit.clean(table, dqkit.Rules.of([{"sort": "a"}]), engine="spark")
+    stop = dqkit.Rules.of([{"require": {"column": "a", "on_fail": "stop"}}])
+    with pytest.raises(dqkit.DqkitError, match=r"^rules, line 3 .*row 2 failed: a is missing.$"):
+        dqkit.clean(table, stop, engine="spark")
+
+
+def test_a_table_of_no_rows(spark, root, tmp_path):
+    (tmp_path / "in.csv").write_text("id,nie\n")
+    dqkit.clean(tmp_path / "in.csv", root / "rules/licences.yml", out=tmp_path / "out", spark=spark)
+    assert text_of_parts(tmp_path / "out/clean.csv") == "id,nie,nie_pattern\n"
+
+
+def test_the_command_starts_a_local_spark(cluster, root, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "dqkit",
+        "run",
+        "rules/videos.yml",
+        "notebooks/data/videos.csv",
+    ]
+    command += ["--engine", "spark", "--no-report", "--out", tmp_path / "out"]
+    assert "228 clean, 11 rejected" in subprocess.check_output(command, cwd=root, text=True)
+
+
+def test_a_job_survives_the_loss_of_a_worker(spark, cluster, tmp_path):
+    """It goes last, since the worker does not come back."""
+    for number in range(4):
+        pl.select(a=pl.int_range(number * 50, number * 50 + 100)).write_csv(
+            tmp_path / f"{number}.csv"
+        )
+    reached, killed = tmp_path / ".reached", tmp_path / ".killed"
+
+    def wait_for_the_kill(value):
+        reached.touch()
+        while not killed.exists():
+            time.sleep(0.05)
+        return value + "!"
+
+    def kill():
+        while not reached.exists():
+            time.sleep(0.05)
+        kill_tree(cluster.workers[0])
+        killed.touch()
+
+    threading.Thread(target=kill, daemon=True).start()
+    rules = dqkit.Rules.of([{"unique": "a"}, {"python": {"function": "f", "column": "a"}}])
+    result = dqkit.clean(tmp_path, rules, spark=spark, functions={"f": wait_for_the_kill})
+    assert cluster.workers[0].poll() is not None
+    assert result.clean.a.tolist() == [f"{n}!" for n in range(250)]
+    assert len(result.rejected) == 150
