@@ -180,7 +180,7 @@ class FacetStep(_Facets, RowStep):
 
 
 class FacetTable(_Facets, WholeStep):
-    """As `facet`, for facets that need the whole table. With `records`, it selects whole records."""
+    """As `facet`, for facets that need the whole table. With `records`, it picks whole records."""
 
     keyword = "facet_table"
     takes_where = False

@@ -1,7 +1,7 @@
 """GREL's functions on dates, and `toString` with its date and number formats."""
 
-import os
 from datetime import UTC, date, datetime, timedelta
+from itertools import takewhile
 
 from dateutil.relativedelta import relativedelta
 
@@ -137,7 +137,8 @@ def _increase(moment: datetime, amount: int, name: str) -> datetime:
 @function("diff", "some some any?")
 def _difference(left: Value, right: Value, *unit: Value) -> Value:
     if isinstance(left, str) and isinstance(right, str) and not unit:
-        return characters(units(right)[len(os.path.commonprefix([units(left), units(right)])) :])
+        shared = takewhile(bool, map(str.__eq__, units(left), units(right)))
+        return characters(units(right)[sum(shared) :])
     if not (
         isinstance(left, datetime) and isinstance(right, datetime) and isinstance(unit[0], str)
     ):

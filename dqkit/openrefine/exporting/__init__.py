@@ -1,0 +1,1 @@
+"""From dqkit rules to OpenRefine operations, so that both tools can do the same job."""
