@@ -1,6 +1,6 @@
 """The pairs of records worth comparing: those that share something rare, found in many passes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import combinations
@@ -14,6 +14,8 @@ from dqkit.match.records.roles import Kind
 PAIRS_PER_RECORD = 1.5
 FEWEST_PAIRS = 25_000
 MOST_CLUES = 6
+_SHARES = 8
+_Key = tuple[Ints, ...]
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -33,7 +35,7 @@ class Candidates:
         pieces = pack(left[at], right[at])
         order = np.argsort(pieces, kind="stable")
         starts, lengths = runs(pieces[order])
-        support = np.add.reduceat(np.r_[self.spare_support[at[order]], 0], starts)
+        support = np.add.reduceat(np.r_[self.spare_support[at[order]].astype(np.int32), 0], starts)
         best = np.argsort(-support, kind="stable")[: len(label) // 2]
         best = best[lengths[best] > 1]
         ends = np.r_[starts[best], starts[best] + lengths[best] - 1]
@@ -43,44 +45,55 @@ class Candidates:
 def find_candidates(fields: list[Field], pool: Executor) -> Candidates:
     size = len(fields[0].ids)
     window = int(np.clip(60_000 // size, 2, 8))
-    backwards = pool.submit(_from_the_end, fields[0])
-    found = list(pool.map(lambda keys: _neighbours(keys, size, window), _passes(fields)))
-    found += [_adjacent(order, window) for order in (np.arange(size), backwards.result())]
-    votes = np.concatenate(found)
-    del found
-    votes.sort()
-    starts, _ = runs(votes >> 4)
-    support = np.add.reduceat(np.r_[votes & 15, 0], starts).clip(max=2**15 - 1).astype(np.int16)
-    pairs = votes[starts] >> 4
-    chosen = np.zeros(len(pairs), bool)
-    chosen[np.argsort(-support, kind="stable")[: FEWEST_PAIRS + int(PAIRS_PER_RECORD * size)]] = (
-        True
+    votes = [pool.submit(_adjacent, fields[0], window)]
+    votes += [pool.submit(_neighbours, keys, size, window) for keys in _passes(fields, pool)]
+    cuts = np.linspace(0, size, _SHARES + 1).astype(np.int64) << 36
+    shares = zip(
+        *(
+            np.split(each, each.searchsorted(cuts[1:-1]))
+            for each in (vote.result() for vote in votes)
+        ),
+        strict=True,
     )
-    return Candidates(pairs[chosen], pairs[~chosen], support[~chosen])
+    pairs, support = map(np.concatenate, zip(*pool.map(_tally, shares), strict=True))
+    chosen = np.zeros(len(pairs), bool)
+    budget = FEWEST_PAIRS + int(PAIRS_PER_RECORD * size)
+    chosen[np.argsort(~support, kind="stable")[:budget]] = True
+    spare = ~chosen & (support > 1)
+    return Candidates(pairs[chosen], pairs[spare], support[spare])
 
 
-def _passes(fields: list[Field]) -> Iterator[list[Ints]]:
-    """Each pass gives every record some keys, where 0 is no key."""
+def _tally(parts: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """The distinct pairs and their support. A vote is a packed pair and four bits of weight."""
+    votes = np.sort(np.concatenate(parts))
+    starts, lengths = runs(votes >> 4)
+    totals = np.cumsum(votes & 15)[starts + lengths - 1]
+    return votes[starts] >> 4, np.diff(totals, prepend=0).clip(max=255).astype(np.uint8)
+
+
+def _passes(fields: list[Field], pool: Executor) -> Iterator[list[_Key]]:
+    """Each pass gives every record some keys. A key is one clue or two, where 0 is no clue."""
     first, *others = fields
     others = sorted(others, key=lambda field: -field.entropy * np.mean(field.ids > 0))
+    found = pool.map(_clues, others[:MOST_CLUES])
     names = _rarest(first, 3) if first.has_words else [first.ids]
-    clues = [clue for field in others for clue in _clues(field)][:MOST_CLUES]
-    yield [first.ids]
-    yield names
+    clues = [clue for each in found for clue in each][:MOST_CLUES]
+    yield [(first.ids,)]
+    yield [(name,) for name in names]
     if len(names) > 1:
-        yield [_both(np.minimum(a, b), np.maximum(a, b)) for a, b in combinations(names, 2)]
+        yield list(combinations(names, 2))
     for clue in clues:
-        yield [clue]
-        yield [_both(name, clue) for name in names]
-    for one, other in combinations(clues[:4], 2):
-        yield [_both(one, other)]
+        yield [(clue,)]
+        yield [(name, clue) for name in names]
+    for both in combinations(clues[:4], 2):
+        yield [both]
 
 
 def _clues(field: Field) -> list[Ints]:
     if not field.has_words or field.role.kind == Kind.PLACE:
         return [field.ids]
     rarest = _rarest(field, 2)
-    return [_both(*rarest), rarest[0]] if field.role.kind == Kind.STREET else rarest[:1]
+    return [_mixed(tuple(rarest)), rarest[0]] if field.role.kind == Kind.STREET else rarest[:1]
 
 
 def _rarest(field: Field, count: int) -> list[Ints]:
@@ -98,20 +111,28 @@ def _rarest(field: Field, count: int) -> list[Ints]:
     return [slot[field.ids] for slot in slots]
 
 
-def _both(one: Ints, other: Ints) -> Ints:
-    mixed = one.astype(np.uint64) * _MIX + other.astype(np.uint64)
-    return np.where((one > 0) & (other > 0), mixed ^ (mixed >> np.uint64(29)), 0)
+def _mixed(key: _Key, records: Ints | slice = slice(None)) -> Ints:
+    """One number for the clues of a key, which is 0 if the last of two is."""
+    mixed = key[0][records].astype(np.uint64) * _MIX
+    for clue in key[1:]:
+        mixed = (
+            np.where(
+                clue[records] > 0,
+                (mixed ^ mixed >> np.uint64(29)) + clue[records].astype(np.uint64),
+                0,
+            )
+            * _MIX
+        )
+    return mixed
 
 
-def _neighbours(keys: list[Ints], size: int, window: int) -> Ints:
-    """Votes for records that share a key and sort near each other. Small blocks weigh more."""
+def _neighbours(keys: list[_Key], size: int, window: int) -> Ints:
+    """Sorted votes for records that share a key and sort near each other, more in small blocks."""
     bits = np.uint64(size.bit_length())
     entries = []
     for key in keys:
-        records = np.flatnonzero(key)
-        entries.append(
-            (key[records].astype(np.uint64) * _MIX) >> bits << bits | records.astype(np.uint64)
-        )
+        records = np.flatnonzero((key[0] > 0) & (key[-1] > 0))
+        entries.append(_mixed(key, records) >> bits << bits | records.view(np.uint64))
     ordered = np.sort(np.concatenate(entries))
     starts, lengths = runs(ordered >> bits)
     # In a crowded block, neighbours are strangers, unless other passes bring them together too.
@@ -125,19 +146,16 @@ def _neighbours(keys: list[Ints], size: int, window: int) -> Ints:
         at = np.flatnonzero((block[step:] == block[:-step]) & (members[step:] != members[:-step]))
         at = at[weight[at] > 2] if step > window / 2 else at
         votes.append((members[at] << 32 | members[at + step]) << 4 | weight[at])
-    return np.concatenate(votes)
+    return np.sort(np.concatenate(votes))
 
 
-def _from_the_end(field: Field) -> Ints:
-    """The records in the order of a field read backwards, for typos at the start of a lone word."""
+def _adjacent(field: Field, window: int) -> Ints:
+    """Sorted votes for neighbours by a field read from either end, for typos in a lone word."""
     tails = field.squashed.str.tail(8).str.reverse().str.pad_end(8).str.join("").item()
-    return np.argsort(
-        np.frombuffer(tails.encode(), ">u8").astype(np.uint64)[field.ids], kind="stable"
-    )
-
-
-def _adjacent(order: Ints, window: int) -> Ints:
-    steps = range(1, max(window // 2, 1) + 1)
-    return np.concatenate(
-        [pack(order[:-step], order[step:]) << 4 | max(8 // step, 1) for step in steps]
-    )
+    backwards = np.frombuffer(tails.encode(), ">u8").astype(np.uint64)[field.ids]
+    votes = [
+        pack(order[:-step], order[step:]) << 4 | 8 // step
+        for order in (np.arange(len(backwards)), np.argsort(backwards, kind="stable"))
+        for step in range(1, window // 2 + 1)
+    ]
+    return np.sort(np.concatenate(votes))

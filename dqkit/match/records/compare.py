@@ -26,9 +26,6 @@ class Agreement:
     bits: Floats  # the rarity of the words in common; infinite where the whole value counts
     numbered: Flags  # whether two titles share a model number
 
-    def take(self, at: Ints) -> "Agreement":
-        return Agreement(*(each[at] for each in vars(self).values()))
-
 
 def compare(field: Field, left: Ints, right: Ints) -> Agreement:
     one, other = field.ids[left], field.ids[right]

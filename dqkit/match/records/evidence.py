@@ -1,5 +1,7 @@
 """What each field says about a pair, in bits: Fellegi-Sunter weights, by a value's rarity."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from dqkit.match.records.arrays import Floats, Ints
@@ -25,25 +27,25 @@ class Weights:
         self.usual = [_USUAL for _ in fields]
         unlike = strangers.fields[0].level > Level.PART * fields[0].role.is_name
         self.chance = [_chance_bits(each.level[unlike]) for each in strangers.fields]
-        self.count(np.arange(len(fields[0].ids)))
+        self.count(np.arange(len(fields[0].ids)), strangers.run)
         self.duplicated = 0.5
 
     def by_field(self, pairs: Pairs) -> list[Floats]:
         """Each field's bits for a match, or against it."""
-        return [self._bits(index, pairs) for index in range(len(self.fields))]
+        return list(pairs.run(lambda index: self._bits(index, pairs), range(len(self.fields))))
 
     def weigh(self, pairs: Pairs) -> tuple[Floats, Floats, Floats]:
         """The odds in bits by name and birth alone, by all fields, and the best other field."""
         own, best, gain, worst, loss = np.zeros((5, len(pairs.left)), np.float32)
         own += np.log2(self.duplicated / self.population)
-        for index, field in enumerate(self.fields):
-            bits = self._bits(index, pairs)
+        for field, bits in zip(self.fields, self.by_field(pairs), strict=True):
             if field.role.is_name or field.role.kind == Kind.BIRTH:
                 own += bits
                 continue
-            best, worst = np.maximum(best, bits), np.minimum(worst, bits)
-            gain += bits.clip(min=0)
-            loss += bits.clip(max=0)
+            np.maximum(best, bits, out=best)
+            np.minimum(worst, bits, out=worst)
+            gain += np.maximum(bits, 0)
+            loss += np.minimum(bits, 0)
         gain = best + _FURTHER_FIELDS * (gain - best)
         loss = worst + _FURTHER_FIELDS * (loss - worst)
         if self.fields[0].role.kind != Kind.PERSON:
@@ -60,26 +62,26 @@ class Weights:
             counts = counts + _USUAL * _USUAL_WEIGHT
             self.usual[index] = counts / counts[1:].sum()
 
-    def count(self, label: Ints) -> None:
+    def count(self, label: Ints, run: Callable[..., Iterable[Floats]]) -> None:
         """Work out each value's rarity among things, so that known duplicates count once."""
         sizes = np.bincount(label)[label]
         weights = 1 / sizes
         self.duplicated = max(float((np.sum(sizes > 1) + 10) / (len(sizes) + 20)), 0.1)
         self.population = max(float(weights.sum()), SMALLEST_POPULATION)
-        self.rarity = []
-        for field in self.fields:
-            holders = np.bincount(field.ids, weights, len(field.values)).astype(np.float32)
-            twice, thrice = np.bincount(holders[1:].round().astype(int), minlength=4)[2:4]
-            # Good-Turing: how many more holders to expect of a value that only a pair holds.
-            unseen = float(
-                np.clip((3 * thrice + (0.05 if field.is_title else 0.3)) / (twice + 3), 0.01, 1)
-            )
-            rarity = np.log2(self.population / ((holders - 2).clip(min=0) + unseen))
-            self.rarity.append(rarity.clip(min=0))
+        self.rarity = list(run(lambda field: self._rarity(field, weights), self.fields))
+
+    def _rarity(self, field: Field, weights: Floats) -> Floats:
+        holders = np.bincount(field.ids, weights, len(field.values)).astype(np.float32)
+        twice, thrice = np.bincount(holders[1:].round().astype(int), minlength=4)[2:4]
+        # Good-Turing: how many more holders to expect of a value that only a pair holds.
+        unseen = (3 * thrice + (0.05 if field.is_title else 0.3)) / (twice + 3)
+        others = (holders - 2).clip(min=0) + float(np.clip(unseen, 0.01, 1))
+        rarity: Floats = np.log2(self.population / others).clip(min=0)
+        return rarity
 
     def _bits(self, index: int, pairs: Pairs) -> Floats:
         field, each, rarity = self.fields[index], pairs.fields[index], self.rarity[index]
-        shared = np.minimum(np.minimum(rarity[each.left], rarity[each.right]), each.bits)
+        shared = np.minimum(np.minimum(rarity.take(each.left), rarity.take(each.right)), each.bits)
         usual = self.usual[index].copy()
         if not field.role.is_name:
             usual[Level.FAINT :] = usual[Level.FAINT :].sum()

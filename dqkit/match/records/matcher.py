@@ -49,11 +49,11 @@ def match(
     source = None if source is None else find_column(source, text.columns)
     chosen = _chosen([n for n in text.columns if columns or n not in ignored], columns, source)
     answers = Answers.find(text, same, different)
-    roles = assign_roles([text[name] for name in chosen], keep_all=columns is not None)
-    if not roles:
-        rows = np.arange(len(table))
-        return Matching(text, rows, rows, None, rows[:0], np.zeros(0), source)
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        roles = assign_roles([text[name] for name in chosen], columns is not None, pool)
+        if not roles:
+            rows = np.arange(len(table))
+            return Matching(text, rows, rows, None, rows[:0], np.zeros(0), source)
         origin = np.zeros(len(text), np.int32) if source is None else _number(text[source])
         fields, record_of, first = _records(text, roles, [origin, answers.tags(len(text))], pool)
         sources = None if source is None else origin[first]

@@ -11,7 +11,6 @@ from dqkit.match.records.pairs import Pairs
 ROUNDS = 2
 ANSWER_WEIGHT = 5
 _CROWD_BITS = 2.5
-_HOPELESS_BITS = -14
 
 
 class Model:
@@ -21,13 +20,8 @@ class Model:
         self.weights = Weights(fields, strangers)
         self.shift = np.zeros(patterns.COUNT, np.float32)
 
-    def promising(self, pairs: Pairs) -> Flags:
-        """The pairs that learning could still turn into matches."""
-        own, bits, _ = self.weights.weigh(pairs)
-        return np.maximum(own, bits) > _HOPELESS_BITS
-
-    def fit(self, pairs: Pairs, answers: Floats) -> None:
-        """Learn from pairs. An answer is 1 for the same thing, 0 for two, and NaN for none."""
+    def fit(self, pairs: Pairs, answers: Floats) -> Floats:
+        """Learn from pairs and score them. An answer is 1 for one thing, 0 for two, or NaN."""
         answered = ~np.isnan(answers)
         possible = ~self._within(pairs) & (answers != 0)
         weight = np.where(answered, ANSWER_WEIGHT, 1) * possible * (pairs.left != pairs.right)
@@ -40,13 +34,19 @@ class Model:
             )
             self.weights.learn(pairs, np.maximum(match, by_name) * weight)
             sure = ((match > 0.8) | patterns.CONFIRMED[pattern] | pairs.identical) & possible
-            self.weights.count(components(self.size, pairs.left[sure], pairs.right[sure]))
+            self.weights.count(
+                components(self.size, pairs.left[sure], pairs.right[sure]), pairs.run
+            )
         _, match, pattern = self._calibrate(pairs)
         self._heed(match[answered], pattern[answered], answers[answered])
+        return self._shifted(pairs, match, pattern)
 
     def probability(self, pairs: Pairs) -> Floats:
         _, alone, pattern = self._weigh(pairs)
         match = alone * self.allowed[pattern] * self._discount(pairs, pattern)
+        return self._shifted(pairs, match, pattern)
+
+    def _shifted(self, pairs: Pairs, match: Floats, pattern: Ints) -> Floats:
         return _from_bits(_to_bits(match) + self.shift[pattern]) * ~self._within(pairs)
 
     def _weigh(self, pairs: Pairs) -> tuple[Floats, Floats, Ints]:
@@ -63,6 +63,7 @@ class Model:
         if self.sources is not None:
             twins = np.bincount(pattern[within], alone[within], patterns.COUNT)
             self.allowed = patterns.across_sources(self.allowed, across, twins)
+        self.allowed = self.allowed.astype(np.float32)
         match = alone * self.allowed[pattern] * ~within
         self._count_partners(pairs, match * (pairs.left != pairs.right), pattern)
         return by_name, match * self._discount(pairs, pattern), pattern

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Pairs:
     left: Ints
     right: Ints
     fields: list[Agreement]
+    run: Callable[..., Iterable[Any]]  # `map`, or that of a pool of threads
 
     @classmethod
     def compare(
@@ -31,16 +33,14 @@ class Pairs:
         table: list[Field],
         left: Ints,
         right: Ints,
-        run: Callable[..., Iterable[Agreement]] = map,
+        run: Callable[..., Iterable[Any]] = map,
     ) -> "Pairs":
-        pairs = cls(table, left, right, list(run(lambda field: compare(field, left, right), table)))
+        pairs = cls(
+            table, left, right, list(run(lambda field: compare(field, left, right), table)), run
+        )
         if table[0].is_title:
             read_initials(table[0], pairs.fields[0], pairs.same_street)
         return pairs
-
-    def take(self, at: Ints) -> "Pairs":
-        fields = [each.take(at) for each in self.fields]
-        return Pairs(self.table, self.left[at], self.right[at], fields)
 
     @cached_property
     def name(self) -> Ints:

@@ -1,6 +1,7 @@
 """What each column is to the matcher, decided from its values, with its name as a hint."""
 
 import re
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -79,14 +80,14 @@ class _Look:
         return self.sample.str.count_matches(r"\w+").sum() / len(self.sample)
 
 
-def assign_roles(table: list[pl.Series], keep_all: bool) -> list[Role]:
+def assign_roles(table: list[pl.Series], keep_all: bool, pool: Executor) -> list[Role]:
     """The fields of columns of text, the name first. Row ids are left out unless `keep_all`."""
     if len(table) > MOST_COLUMNS:
         raise LimitError(
             f"records are matched on at most {MOST_COLUMNS} columns, and this table has "
             f"{len(table):,}. List those that say what a record is under columns."
         )
-    looks = [look for column in table if (look := _look_at(column))]
+    looks = [look for look in pool.map(_look_at, table) if look]
     for look in looks:
         look.kind = _kind(look)
     most = max((look.distinct for look in looks), default=0)

@@ -67,10 +67,7 @@ def score_pairs(
     answer = np.full(len(pairs), np.nan)
     answer[np.searchsorted(pairs, answers[0])] = answers[1]
     first = compare(pairs)
-    kept = np.flatnonzero(model.promising(first) | ~np.isnan(answer))
-    first, pairs, answer = first.take(kept), pairs[kept], answer[kept]
-    model.fit(first, answer)
-    scored = Scored(pairs, model.probability(first), answer, first.name == Level.CONFLICT)
+    scored = Scored(pairs, model.fit(first, answer), answer, first.name == Level.CONFLICT)
     for find_more in (candidates.bridges, pairs_within):
         more = find_more(scored.connected(size))
         more = more[~among(more, np.sort(scored.pairs))]
