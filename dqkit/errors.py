@@ -1,5 +1,6 @@
 """The errors that dqkit raises. Each message says where, what, and what to do next."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -36,6 +37,11 @@ class GateError(DqkitError):
 
 class LimitError(DqkitError):
     """The input is past one of the limits in docs/limits.md."""
+
+
+def without_passwords(message: str) -> str:
+    """For messages that repeat what was typed, which may be a URL in the wrong place."""
+    return re.sub(r"(\w:/+[^:/\s]*):\S+@", r"\1:***@", message)
 
 
 def hint(name: str, known: Iterable[str]) -> str:

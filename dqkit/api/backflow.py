@@ -88,7 +88,7 @@ def backflow(
     """
     tables = RunTables.of(run)
     database = Database(url)
-    journal = _Journal(tables.folder, database.name, table)
+    journal = _Journal(tables.folder, str(database.path or database.name), table)
     if apply and not undo and not tables.summary["passed"]:
         raise GateError("A quality gate failed in this run, so nothing is written back.")
     if (apply or undo) and tables.folder is None:

@@ -35,6 +35,8 @@ class RunTables:
             each = run.run
             tables = each.clean, each.changes, each.lineage
             return cls(each.summary, each.plan.rules, *tables, run.folder)
+        if "://" in str(run):
+            raise ReadError("Give the run folder first, and then the database URL.")
         folder = Path(run)
         try:
             summary = json.loads((folder / SUMMARY).read_bytes())

@@ -4,9 +4,10 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from dqkit import __version__
-from dqkit.errors import DqkitError, GateError
+from dqkit.errors import DqkitError, GateError, without_passwords
 
 COMMANDS = {
     "profile": "Describe a table and its faults in an HTML page.",
@@ -22,10 +23,15 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(without_passwords(message))
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one subcommand. The status is 0 when done, 1 for a failed gate, 2 for bad input."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    parser = argparse.ArgumentParser(prog="dqkit", description="Cleanse tables with rule files.")
+    parser = _Parser(prog="dqkit", description="Cleanse tables with rule files.")
     parser.add_argument("--version", action="version", version=f"dqkit {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
@@ -39,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return int(options.main(options))
     except (DqkitError, OSError) as error:
-        print(error, file=sys.stderr)
+        print(without_passwords(str(error)), file=sys.stderr)
         return 1 if isinstance(error, GateError) else 2
     except KeyboardInterrupt:
         print("Interrupted. Earlier output is intact.", file=sys.stderr)

@@ -34,9 +34,8 @@ def render_trend(runs: Sequence[PastRun], drift: list[Drift], total: int, fragme
     }
     charts = {
         "rows": _chart({"Rows read": [run.rows_in for run in runs]}, labels, "~s"),
-        "overall": _chart(overall, labels),
-        "missing": _chart(_liveliest(_by_column(runs, "completeness")), labels),
-        "invalid": _chart(_liveliest(_by_column(runs, "validity")), labels),
+        "overall": _chart({name: line for name, line in overall.items() if any(line)}, labels),
+        "missing": _chart(_liveliest(_missing(runs)), labels),
         "rules": _chart(_liveliest(_by_rule(runs)), labels),
     }
     return render(
@@ -45,7 +44,7 @@ def render_trend(runs: Sequence[PastRun], drift: list[Drift], total: int, fragme
         runs=runs,
         last=runs[-1],
         total=total,
-        labels=dict(zip((run.run for run in runs), labels, strict=True)),
+        sources={run.run: PurePath(run.source).name for run in runs},
         drift=drift,
         drifts=earlier | {runs[-1].run: drift},
         versions=versions,
@@ -67,12 +66,11 @@ def _changed_share(run: PastRun) -> float | None:
     return run.cells_changed / cells if cells else None
 
 
-def _by_column(runs: Sequence[PastRun], measure: str) -> Lines:
-    """For each column, the share that falls short of the measure."""
+def _missing(runs: Sequence[PastRun]) -> Lines:
     lines: Lines = {}
     for place, run in enumerate(runs):
         for column in run.observation.profile.columns:
-            if (share := getattr(column, measure)) is not None:
+            if (share := column.completeness) is not None:
                 lines.setdefault(column.name, [None] * len(runs))[place] = 1 - share
     return lines
 

@@ -23,14 +23,14 @@ from dqkit.io.database.sinks import Load, write_tables
 
 url, mode, column = sys.argv[1:]
 dialect = dialect_class(url.partition(":")[0])
-send = dialect.insert
+send = dialect.send
 
-def send_and_die(self, table, frame):
-    send(self, table, frame)
-    if "reason" in frame.columns:
+def send_and_die(self, table, names, rows):
+    send(self, table, names, rows)
+    if "reason" in names:
         os.kill(os.getpid(), signal.SIGKILL)
 
-dialect.insert, staging._BATCH_CELLS = send_and_die, 1
+dialect.send, staging._BATCH_CELLS = send_and_die, 1
 rows = pl.LazyFrame({"id": range(1 + (mode == "append"), 3000), column: "new"})
 rejected = pl.LazyFrame({"reason": ["bad"] * 3000})
 write_tables(Database(url), [Load("t", rows, mode, ["id"]), Load("rejected", rejected, mode)])

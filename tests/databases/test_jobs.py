@@ -108,3 +108,12 @@ def test_the_notebook_refuses_a_password(notebook, postgres_url):
     with pytest.raises(papermill.PapermillExecutionError, match="holds a password") as caught:
         notebook(source=postgres_url, table="raw")
     assert PASSWORD not in str(caught.value)
+
+
+def test_a_url_in_the_wrong_place_keeps_its_password(capsys):
+    url = "postgresql://me:hunter2@db/shop"
+    assert main(["run", url, "rules.yml"]) == 2
+    assert main(["backflow", url, "run", "--table", "t"]) == 2
+    with pytest.raises(SystemExit):
+        main(["run", "rules.yml", "in.csv", url])
+    assert "hunter2" not in capsys.readouterr().err

@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 from dqkit.errors import ReadError
 from dqkit.frames import ROW
 from dqkit.io.database import Database, DatabaseSource, snapshot
-from dqkit.io.database.dialects import base, postgres
+from dqkit.io.database.dialects import base, mysql, postgres
 from dqkit.io.database.sinks import Load, write_tables
 
 AWKWARD = pl.DataFrame(
@@ -85,7 +85,9 @@ def test_a_table_is_read_by_primary_key_and_a_query_as_it_asks(database_url, sql
 
 def test_every_pass_sees_the_same_rows(database_url, sql, monkeypatch):
     monkeypatch.setattr(snapshot, "_IN_MEMORY_BYTES", 30_000)
+    monkeypatch.setattr(snapshot, "_BATCH_BYTES", 1)
     monkeypatch.setattr(base, "BATCH_CELLS", 1)
+    monkeypatch.setattr(mysql, "BATCH_CELLS", 1)
     monkeypatch.setattr(postgres, "_BATCH_BYTES", 10_000)
     frame = pl.DataFrame({"id": range(1, 5001), "day": date(2024, 1, 1)})
     write(database_url, "t", frame, key=["id"])
@@ -152,3 +154,17 @@ def test_mysql_types_of_its_own(mysql_url, sql):
     frame = read(mysql_url, "t")
     assert frame.row(0)[:5] == (2**64 - 1, "0000-00-00", "100:00:00", 7, "x")
     assert write(mysql_url, "t", frame, "upsert", ["u"]).unchanged == 1
+
+
+def test_mysql_tables_and_queries_read_alike(mysql_url, sql):
+    sql(
+        mysql_url,
+        "CREATE TABLE t (l text CHARSET latin1, b bit(9), x blob, z int(4) ZEROFILL, y year,"
+        " s set('a', 'b'), m decimal(4, 2), d datetime(3), f double, j json, day date NOT NULL)",
+        """INSERT INTO t VALUES ('é"', 5, x'00ff', 7, 2024, 'a,b', 1.5, '2024-01-31 01:02:03.5',
+           1e-7, '[1]', '0000-00-00'), (NULL, NULL, '', NULL, NULL, '', NULL, NULL, NULL,
+           NULL, 0)""",
+    )
+    rows = read(mysql_url, "t").rows()
+    assert rows[0][:5] == ('é"', b"\0\5", b"\0\xff", 7, 2024)
+    assert rows == read(mysql_url, query="SELECT * FROM t").rows()

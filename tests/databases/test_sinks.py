@@ -196,3 +196,11 @@ def test_postgres_does_not_get_to_cut_a_name(postgres_url):
 def test_nan_does_not_become_null(request, server):
     with pytest.raises(WriteError, match="not a number"):
         write(request.getfixturevalue(server), "create", v=[float("nan")])
+
+
+@pytest.mark.parametrize("server", ["postgres_url", "mysql_url"])
+def test_text_with_a_zone_becomes_that_moment(request, server):
+    url, noon = request.getfixturevalue(server), datetime(2024, 1, 31, 12, tzinfo=UTC)
+    write(url, "create", at=[noon])
+    write(url, "append", at=["2024-01-31T13:00:00+01:00", "2024-01-31 12:00:00Z"])
+    assert DatabaseSource(url, "t").collect()["at"].to_list() == [noon] * 3

@@ -78,17 +78,15 @@ class _Target:
 
     def read(self, keys: pl.DataFrame | None = None) -> pl.DataFrame:
         """All the rows, or else those with these keys, which are then locked."""
-        dialect, columns = self.dialect, [self.table.columns[name] for name in self.names]
-        listed = ", ".join(dialect.selected(column, "t.") for column in columns)
-        sql = f"SELECT {listed} FROM {self.table.sql} AS t"
+        dialect = self.dialect
         if keys is None:
-            rows = Snapshot(dialect.fetch(sql, columns)).collect()
+            rows = Snapshot(dialect.fetch_columns(self.table, self.names)).collect()
             self.dtypes = dict(zip(self.names, rows.dtypes, strict=True))
             return rows
         with staging(dialect, self.table, keys.lazy(), self.key) as (stage, _):
             check_matches(dialect, self.table, stage, self.key)
-            sql += f" JOIN {stage} AS s ON {dialect.matched(self.key)}{dialect.for_update}"
-            return Snapshot(dialect.fetch(sql, columns)).collect()
+            rest = f"JOIN {stage} AS s ON {dialect.matched(self.key)}{dialect.for_update}"
+            return Snapshot(dialect.fetch_columns(self.table, self.names, rest)).collect()
 
     def keys_at(self, rows: pl.DataFrame, places: pl.Series) -> pl.DataFrame:
         return pl.DataFrame({name: rows[str(at)][places] for at, name in enumerate(self.key)})

@@ -9,7 +9,7 @@ import polars as pl
 _KINDS = {
     "other": r".*\]|(enum|set|interval|timetz)\b.*|time(\(\d\))? with time zone",
     "boolean": r"bool(ean)?|tinyint\(1\)",
-    "integer": r"(unsigned )?(tiny|small|medium|big ?)?int(eger|\d)?\b.*",
+    "integer": r"(unsigned )?(tiny|small|medium|big ?)?int(eger|\d)?\b.*|year\b.*",
     "decimal": r"(decimal|numeric|number).*",
     "float": r"(double|float|real).*",
     "instant": r"timestamptz.*|timestamp.* with time zone",

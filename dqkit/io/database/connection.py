@@ -111,4 +111,4 @@ def insert_frame(connection: sa.Connection, table: str | sa.Table, frame: pl.Dat
     dialect = dialect_of(connection)
     place = (None, table) if isinstance(table, str) else (table.schema, table.name)
     if frame.height:
-        dialect.insert(dialect.qualified(*place), frame)
+        dialect.send(dialect.qualified(*place), frame.columns, dialect.encode(frame))

@@ -52,6 +52,10 @@ def _spelt_for(column: Column, values: pl.Series) -> pl.Series:
         return values.str.to_lowercase().replace({word: f"{on:d}" for word, on in TRUTH.items()})
     if column.kind == "binary" and values.dtype == pl.String:
         return values.cast(pl.Binary)
+    if column.kind == "instant" and values.dtype == pl.String and not column.lenient:
+        spelt = values.str.replace("T", " ").str.replace(f" ({ZONE})$", "$1")
+        moments = spelt.str.to_datetime("%Y-%m-%d %H:%M:%S%.f%#z", time_unit="us", strict=False)
+        return moments if moments.null_count() == values.null_count() else values
     if column.kind == "date" and values.dtype == pl.Datetime:
         return values.dt.date()
     return values

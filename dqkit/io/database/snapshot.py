@@ -13,6 +13,7 @@ from dqkit.io.database.dialects.base import Fetched
 from dqkit.io.database.values import convert, exact_dtype
 
 _IN_MEMORY_BYTES = 256 << 20
+_BATCH_BYTES = 24 << 20
 
 
 class Snapshot:
@@ -27,7 +28,7 @@ class Snapshot:
         weakref.finalize(self, self._file.close)
         staged: set[tuple[int, pl.DataType]] = set()
         size = 0.0
-        for frame in fetched.frames:
+        for frame in _joined(fetched.frames):
             self.rows += frame.height
             staged.update(enumerate(frame.dtypes))
             size += frame.estimated_size()
@@ -65,3 +66,17 @@ class Snapshot:
 
     def _column(self, place: int) -> Iterator[pl.Series]:
         return (frame.to_series() for frame in self._staged([place]))
+
+
+def _joined(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Drivers are fastest with small batches, and steps with large ones."""
+    held: list[pl.DataFrame] = []
+    size = 0.0
+    for frame in frames:
+        if held and (size > _BATCH_BYTES or frame.schema != held[0].schema):
+            yield pl.concat(held, rechunk=True)
+            held, size = [], 0
+        held.append(frame)
+        size += frame.estimated_size()
+    if held:
+        yield pl.concat(held, rechunk=True)

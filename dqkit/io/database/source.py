@@ -1,5 +1,6 @@
 """A table or query as a source."""
 
+import re
 from collections.abc import Iterator
 
 import polars as pl
@@ -13,6 +14,8 @@ from dqkit.io.database.dialects.base import Fetched
 from dqkit.io.database.snapshot import Snapshot
 from dqkit.io.names import name_columns
 from dqkit.io.source import Part, Source
+
+_END = re.compile(r"""; *(--[^\n'"`]*)?\s*\Z""")
 
 
 class DatabaseSource(Source):
@@ -45,15 +48,13 @@ class DatabaseSource(Source):
         if table and query:
             raise ReadError("give a table or a query, not both.")
         if query:
-            return dialect.fetch(query.strip().rstrip("; \t\r\n"))
+            return dialect.fetch(_END.sub("", query))
         if not table:
             raise ReadError(f"say which table or query to read. {hint('', dialect.names())}")
         found = dialect.existing_table(table)
         self.primary_key = found.primary_key
-        order = f" ORDER BY {dialect.listed(found.primary_key)}" if found.primary_key else ""
-        columns = list(found.columns.values())
-        sql = f"SELECT {', '.join(map(dialect.selected, columns))} FROM {found.sql}{order}"
-        return dialect.fetch(sql, columns)
+        order = f"ORDER BY {dialect.listed(found.primary_key, 't.')}" if found.primary_key else ""
+        return dialect.fetch_columns(found, list(found.columns), order)
 
     def batches(self) -> Iterator[pl.DataFrame]:
         done = 0

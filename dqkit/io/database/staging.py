@@ -11,8 +11,9 @@ from dqkit.frames import as_text, col
 from dqkit.io.database.columns import Table
 from dqkit.io.database.dialects.base import Dialect, any_of
 from dqkit.io.database.fit import fitted
+from dqkit.io.threads import read_ahead
 
-_BATCH_CELLS = 1_000_000
+_BATCH_CELLS = 300_000
 
 
 def transfer(
@@ -22,15 +23,19 @@ def transfer(
 
     `numbers` are what errors call the rows, if not 1, 2, 3 and so on.
     """
-    size = max(1000, _BATCH_CELLS // len(rows.collect_schema()))
+    names = rows.collect_schema().names()
+
+    def encoded() -> Iterator[tuple[int, object]]:
+        done, finite = 0, dialect.finite_only
+        for batch in rows.collect_batches(chunk_size=max(1000, _BATCH_CELLS // len(names))):
+            called = range(done + 1, sys.maxsize) if numbers is None else numbers[done:]
+            columns = [fitted(each, like.columns[each.name], called, finite) for each in batch]
+            if batch.height:
+                yield (done := done + batch.height), dialect.encode(pl.DataFrame(columns))
+
     sent = 0
-    for batch in rows.collect_batches(chunk_size=size):
-        called = range(sent + 1, sys.maxsize) if numbers is None else numbers[sent:]
-        finite = dialect.finite_only
-        columns = [fitted(each, like.columns[each.name], called, finite) for each in batch]
-        if batch.height:
-            dialect.insert(into, pl.DataFrame(columns))
-        sent += batch.height
+    for sent, batch in read_ahead(encoded()):  # noqa: B007
+        dialect.send(into, names, batch)
     return sent
 
 

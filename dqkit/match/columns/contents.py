@@ -107,5 +107,5 @@ def _numbers(counts: pl.DataFrame, width: int) -> tuple[Scores, Scores]:
     for (column,), part in numbers.group_by("column"):
         if part["share"].sum() >= 0.9:
             each = np.repeat(part["number"].to_numpy(), part["len"].to_numpy())
-            numeric[column], spread[column] = 1, np.arcsinh(np.quantile(each, _QUANTILES))
+            numeric[column], spread[column] = 1, np.quantile(np.arcsinh(each), _QUANTILES)
     return numeric, spread

@@ -26,7 +26,7 @@ def words(name: str) -> list[str]:
 
 def bare(name: str) -> str:
     """The name without case and punctuation; empty if it only numbers a column."""
-    joined = "".join(words(name))
+    joined = "".join(words(name)) or name.strip()
     return "" if _MADE_UP.fullmatch(joined) else joined
 
 

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from dqkit.errors import ReadError, WriteError, hint
 from dqkit.io.database.columns import Column, Table, declared_column, dtype_of, kind_of
 
-BATCH_CELLS = 1_000_000
+BATCH_CELLS = 200_000
 _NATIVE = {str: pl.String, int: pl.Int64, float: pl.Float64, bytes: pl.Binary, bool: pl.Boolean}
 _KINDS = {
     **{int: "integer", float: "float", bytes: "binary", bool: "boolean", Decimal: "decimal"},
@@ -109,9 +109,10 @@ class Dialect:
             if name != table.name and any(key["referred_table"] == table.name for key in found)
         ]
 
-    def selected(self, column: Column, prefix: str = "") -> str:
-        """SQL that reads the column in full."""
-        return prefix + self.quote(column.name)
+    def fetch_columns(self, table: Table, names: Sequence[str], rest: str = "") -> Fetched:
+        """Read these columns of a table, which the `rest` of the query knows as `t`."""
+        sql = f"SELECT {self.listed(names, 't.')} FROM {table.sql} t {rest}"
+        return self.fetch(sql, [table.columns[name] for name in names])
 
     def fetch(self, sql: str, declared: Sequence[Column] = ()) -> Fetched:
         """Run a query. `declared` describes its columns, where they are a table's."""
@@ -161,9 +162,13 @@ class Dialect:
         parts += [f"PRIMARY KEY ({self.listed(key)})"] if key else []
         self.run(f"CREATE TABLE {table} ({', '.join(parts)}){options}")
 
-    def insert(self, table: str, frame: pl.DataFrame) -> None:
-        target = sa.table(sa.quoted_name(table, False), *map(sa.column, frame.columns))
-        self.connection.execute(target.insert(), frame.to_dicts())
+    def encode(self, frame: pl.DataFrame) -> Any:
+        """The rows as `send` takes them. This leaves the connection alone, so it can run ahead."""
+        return frame.to_dicts()
+
+    def send(self, table: str, names: Sequence[str], encoded: Any) -> None:
+        target = sa.table(sa.quoted_name(table, False), *map(sa.column, names))
+        self.connection.execute(target.insert(), encoded)
 
     @contextmanager
     def changing(self, tables: Sequence[Table]) -> Iterator[None]:
@@ -230,14 +235,21 @@ def decimal_digits(dtype: pl.DataType) -> tuple[int, int]:
     return (20 if dtype == pl.UInt64 else 38), 0
 
 
+def read_lines(lines: bytes | bytearray, dtypes: Sequence[pl.DataType]) -> pl.DataFrame:
+    """CSV in which NULL is nothing at all. The columns are numbered."""
+    schema = {str(place): dtype for place, dtype in enumerate(dtypes)}
+    # With a header first, no cell is taken for a byte order mark or a compressed file.
+    return pl.read_csv(",".join(schema).encode() + b"\n" + lines, schema=schema)
+
+
 def column_names(cursor: Any) -> list[str]:
     if not cursor.description:
         raise ReadError("the query returns no columns. Give a SELECT.")
     return [column[0] for column in cursor.description]
 
 
-def column_batches(cursor: Any) -> Iterator[list[tuple[Any, ...]]]:
-    while rows := cursor.fetchmany(max(1000, BATCH_CELLS // len(cursor.description))):
+def column_batches(cursor: Any, size: int | None = None) -> Iterator[list[tuple[Any, ...]]]:
+    while rows := cursor.fetchmany(size or max(1000, BATCH_CELLS // len(cursor.description))):
         yield list(zip(*rows, strict=True))
 
 

@@ -3,15 +3,28 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
 
-from dqkit.errors import WriteError
-from dqkit.io.database.columns import Column, Table, declared_column, dtype_of, kind_of
-from dqkit.io.database.dialects.base import Dialect, Fetched, column_batches, column_names
+from dqkit.errors import ReadError, WriteError
+from dqkit.io.database.columns import Column, Table, dtype_of, kind_of
+from dqkit.io.database.dialects.base import (
+    BATCH_CELLS,
+    Dialect,
+    Fetched,
+    column_batches,
+    column_names,
+    read_lines,
+)
+from dqkit.io.database.dialects.mysql_types import (
+    as_csv,
+    index_prefix,
+    literals,
+    sent_column,
+    stored_column,
+)
 from dqkit.io.database.values import plain
 
 _STATEMENT_BYTES = 1 << 20
@@ -25,11 +38,6 @@ _TYPES = {
     "time": "TIME(6)",
     "binary": "LONGBLOB",
     "text": "LONGTEXT",
-}
-_WIRE_KINDS = {
-    **dict.fromkeys((1, 2, 3, 8, 9, 13), "integer"),
-    **{4: "float", 5: "float", 7: "instant", 10: "date", 11: "time", 12: "datetime"},
-    246: "decimal",
 }
 _THIS_TABLE = "table_schema = coalesce(:schema, database()) AND table_name = :name"
 
@@ -67,7 +75,7 @@ class MySQL(Dialect):
             schema=schema,
             name=name,
         )
-        return [_column(*row) for row in rows], [name for (name,) in key]
+        return [stored_column(*row) for row in rows], [name for (name,) in key]
 
     def dependants(self, table: Table) -> list[str]:
         sql = """SELECT table_name FROM information_schema.referential_constraints
@@ -75,12 +83,34 @@ class MySQL(Dialect):
                  AND referenced_table_name = :name AND table_name <> :name"""
         return [name for (name,) in self.ask(sql, schema=table.schema, name=table.name)]
 
-    def selected(self, column: Column, prefix: str = "") -> str:
-        name = super().selected(column, prefix)
-        # A FLOAT is sent with only six of its digits.
-        return f"{name} + 0e0 AS {self.quote(column.name)}" if column.kind == "float" else name
-
     def fetch(self, sql: str, declared: Sequence[Column] = ()) -> Fetched:
+        cursor = self._stream(sql)
+        dtypes = [dtype_of(sent_column(each)) for each in cursor.description or ()]
+
+        def frames() -> Iterator[pl.DataFrame]:
+            for columns in _batches(cursor):
+                frame = pl.DataFrame({str(place): cells for place, cells in enumerate(columns)})
+                for place, dtype in enumerate(frame.dtypes):
+                    dtypes[place] = dtype if dtype == pl.Binary else dtypes[place]
+                yield frame
+
+        return Fetched(column_names(cursor), frames(), dtypes)
+
+    def fetch_columns(self, table: Table, names: Sequence[str], rest: str = "") -> Fetched:
+        # PyMySQL is slow for each cell, so the server makes each row one line of CSV.
+        columns = [table.columns[name] for name in names]
+        cells = ", ',', ".join(as_csv(f"t.{self.quote(each.name)}", each) for each in columns)
+        cursor = self._stream(f"SELECT CAST(CONCAT({cells}) AS BINARY) FROM {table.sql} t {rest}")
+
+        def frames() -> Iterator[pl.DataFrame]:
+            for (lines,) in _batches(cursor, max(1000, BATCH_CELLS // len(names))):
+                if None in lines:
+                    raise ReadError("a row is larger than the server's max_allowed_packet.")
+                yield read_lines(b"\n".join(lines) + b"\n", [pl.String()] * len(names))
+
+        return Fetched(list(names), frames(), list(map(dtype_of, columns)))
+
+    def _stream(self, sql: str) -> Any:
         from pymysql.cursors import SSCursor
 
         # Cells are left as the text that was sent: Polars converts them much faster.
@@ -88,21 +118,7 @@ class MySQL(Dialect):
         cursor = self.driver.cursor(SSCursor)
         cursor.execute(sql)
         self.driver.decoders = decoders
-        names = column_names(cursor)
-        dtypes = [dtype_of(column) for column in declared or map(_sent, cursor.description)]
-
-        def frames() -> Iterator[pl.DataFrame]:
-            try:
-                for columns in column_batches(cursor):
-                    frame = pl.DataFrame({str(at): cells for at, cells in enumerate(columns)})
-                    for place, dtype in enumerate(frame.dtypes):
-                        dtypes[place] = dtype if dtype == pl.Binary else dtypes[place]
-                    yield frame
-            finally:
-                # Else PyMySQL tries to read the rest of an answer that was broken off.
-                cursor._result.unbuffered_active = False
-
-        return Fetched(names, frames(), dtypes)
+        return cursor
 
     def column_type(self, name: str, rows: pl.LazyFrame, dtype: pl.DataType, keys: int) -> str:
         kind = kind_of(dtype)
@@ -115,14 +131,17 @@ class MySQL(Dialect):
         exact = "utf8mb4_nopad_bin" if mariadb else "utf8mb4_0900_bin"
         super().create(table, rows, key, f" ENGINE = InnoDB CHARSET = utf8mb4 COLLATE = {exact}")
 
-    def insert(self, table: str, frame: pl.DataFrame) -> None:
+    def encode(self, frame: pl.DataFrame) -> pl.Series:
         columns = plain(frame, zone=False)
-        literals = pl.DataFrame({str(place): _literals(each) for place, each in enumerate(columns)})
-        rows = literals.select(row=pl.concat_str(pl.all(), separator=","))
+        cells = pl.DataFrame({str(place): literals(each) for place, each in enumerate(columns)})
+        rows = cells.select(row=pl.concat_str(pl.all(), separator=","))
         place = pl.col("row").str.len_bytes().cast(pl.Int64).add(3).cum_sum() // _STATEMENT_BYTES
         groups = rows.group_by(place.alias("place"), maintain_order=True)
-        head = self.insert_into.format(table=table, columns=self.listed(frame.columns))
-        for values in groups.agg(pl.col("row").str.join("),("))["row"]:
+        return groups.agg(pl.col("row").str.join("),("))["row"]
+
+    def send(self, table: str, names: Sequence[str], encoded: pl.Series) -> None:
+        head = self.insert_into.format(table=table, columns=self.listed(names))
+        for values in encoded:
             if self.run(f"{head} VALUES ({values})").warning_count:
                 raise WriteError(f"a value would be altered: {self.driver.show_warnings()[0][2]}.")
 
@@ -188,7 +207,7 @@ class MySQL(Dialect):
     def stage(self, table: Table, names: Sequence[str], key: Sequence[str]) -> str:
         # The index is declared here, since adding one later would commit.
         longest = _KEY_CHARACTERS // len(key or [0])
-        parts = [self.quote(name) + _prefix(table.columns[name], longest) for name in key]
+        parts = [self.quote(name) + index_prefix(table.columns[name], longest) for name in key]
         index = f"(INDEX ({', '.join(parts)}))" if key else ""
         stage = self.qualified(table.schema, "dqkit_stage")
         columns = f"SELECT {self.listed(names)} FROM {table.sql} LIMIT 0"
@@ -216,31 +235,9 @@ class MySQL(Dialect):
         return f"{stage} AS s"
 
 
-def _column(name: str, declared: str, comment: str, generated: bool) -> Column:
-    column = declared_column(name, declared, generated)
-    if column.kind == "float":
-        return replace(column, size=4 if declared.startswith("float") else 8)
-    if column.kind == "datetime" and (declared.startswith("timestamp") or comment == "UTC"):
-        column = replace(column, kind="instant")
-    if column.kind in ("instant", "datetime", "time"):
-        return replace(column, size=column.size or 0)
-    return column
-
-
-def _sent(description: Sequence[Any]) -> Column:
-    """A column of a query, from what the protocol says of it."""
-    _, code, _, _, _, scale, _ = description
-    return Column("", _WIRE_KINDS.get(code, "text"), 38, scale)
-
-
-def _prefix(column: Column, longest: int) -> str:
-    too_long = column.kind in ("text", "binary") and (column.size or longest + 1) > longest
-    return f"({min(longest, 60)})" if too_long else ""
-
-
-def _literals(values: pl.Series) -> pl.Series:
-    if values.dtype == pl.Binary:
-        values = "x'" + values.bin.encode("hex") + "'"
-    elif values.dtype == pl.String:
-        values = "'" + values.str.replace_many(["\\", "'", "\0"], ["\\\\", "''", "\\0"]) + "'"
-    return values.cast(pl.String).fill_null("NULL")
+def _batches(cursor: Any, rows: int | None = None) -> Iterator[list[tuple[Any, ...]]]:
+    try:
+        yield from column_batches(cursor, rows)
+    finally:
+        # Else PyMySQL tries to read the rest of an answer that was broken off.
+        cursor._result.unbuffered_active = False

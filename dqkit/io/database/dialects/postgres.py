@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from dqkit.errors import WriteError
 from dqkit.io.database.columns import Column, Table, declared_column, dtype_of, kind_of
-from dqkit.io.database.dialects.base import Dialect, Fetched, column_names
+from dqkit.io.database.dialects.base import Dialect, Fetched, column_names, read_lines
 from dqkit.io.database.values import plain
 
 _BATCH_BYTES = 16 << 20
@@ -74,20 +74,15 @@ class Postgres(Dialect):
         return Fetched(names, self._copy_out(sql, dtypes), dtypes)
 
     def _copy_out(self, sql: str, dtypes: Sequence[pl.DataType]) -> Iterator[pl.DataFrame]:
-        schema = {
-            str(place): dtype if dtype in (pl.Int64, pl.Float64) else pl.String()
-            for place, dtype in enumerate(dtypes)
-        }
-        # With a header first, no cell is taken for a byte order mark or a compressed file.
-        header = ",".join(schema).encode() + b"\n"
+        sent = [dtype if dtype in (pl.Int64, pl.Float64) else pl.String() for dtype in dtypes]
         with self.driver.cursor().copy(f"COPY ({sql}\n) TO STDOUT (FORMAT csv)") as copy:
-            lines = bytearray(header)
+            lines = bytearray()
             for line in copy:
                 lines += line
                 if len(lines) > _BATCH_BYTES:
-                    yield pl.read_csv(bytes(lines), schema=schema)
-                    lines = bytearray(header)
-            yield pl.read_csv(bytes(lines), schema=schema)
+                    yield read_lines(lines, sent)
+                    lines.clear()
+            yield read_lines(lines, sent)
 
     def column_type(self, name: str, rows: pl.LazyFrame, dtype: pl.DataType, keys: int) -> str:
         _check_name(name)
@@ -99,7 +94,7 @@ class Postgres(Dialect):
         _check_name(table.name)
         return super().start_anew(table, rows, key)
 
-    def insert(self, table: str, frame: pl.DataFrame) -> None:
+    def encode(self, frame: pl.DataFrame) -> memoryview:
         columns = [
             "\\x" + values.bin.encode("hex") if values.dtype == pl.Binary else values
             for values in plain(frame)
@@ -108,9 +103,12 @@ class Postgres(Dialect):
         numbered = pl.DataFrame({str(place): values for place, values in enumerate(columns)})
         # Quotes keep empty text apart from NULL, and a lone `\.` from ending the data.
         numbered.write_csv(lines, include_header=False, quote_style="non_numeric")
-        statement = f"COPY {table} ({self.listed(frame.columns)}) FROM STDIN (FORMAT csv)"
+        return lines.getbuffer()
+
+    def send(self, table: str, names: Sequence[str], encoded: memoryview) -> None:
+        statement = f"COPY {table} ({self.listed(names)}) FROM STDIN (FORMAT csv)"
         with self.driver.cursor().copy(statement) as copy:
-            copy.write(lines.getbuffer())
+            copy.write(encoded)
 
     @contextmanager
     def changing(self, tables: Sequence[Table]) -> Iterator[None]:

@@ -78,16 +78,19 @@ class SQLite(Dialect):
         word = "DECIMAL_TEXT" if longest > _FLOAT_DIGITS else "DECIMAL"
         return "{}({}, {})".format(word, *decimal_digits(dtype))
 
-    def insert(self, table: str, frame: pl.DataFrame) -> None:
-        head = self.insert_into.format(table=table, columns=self.listed(frame.columns))
-        marks = f"({','.join('?' * frame.width)})"
-        rows = zip(*(values.to_list() for values in plain(frame)), strict=True)
+    def encode(self, frame: pl.DataFrame) -> list[list[Any]]:
+        return [values.to_list() for values in plain(frame)]
+
+    def send(self, table: str, names: Sequence[str], encoded: list[list[Any]]) -> None:
+        head = self.insert_into.format(table=table, columns=self.listed(names))
+        marks = f"({','.join('?' * len(names))})"
+        rows = zip(*encoded, strict=True)
         # Many rows a statement take far fewer trips through the driver.
-        many = max(1, 500 // frame.width)
+        many = max(1, 500 // len(names))
         cells = chain.from_iterable(rows)
         groups = (
-            next(zip(*[cells] * (many * frame.width), strict=True))
-            for _ in range(frame.height // many)
+            next(zip(*[cells] * (many * len(names)), strict=True))
+            for _ in range(len(encoded[0]) // many)
         )
         self.driver.executemany(f"{head} VALUES {','.join([marks] * many)}", groups)
         self.driver.executemany(f"{head} VALUES {marks}", rows)

@@ -1,0 +1,60 @@
+"""MySQL's types, and values as its SQL spells them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from dqkit.io.database.columns import Column, declared_column
+
+_WIRE_KINDS = {
+    **dict.fromkeys((1, 2, 3, 8, 9, 13), "integer"),
+    **{4: "float", 5: "float", 7: "instant", 10: "date", 11: "time", 12: "datetime"},
+    246: "decimal",
+}
+_GEOMETRY = ("geom", "point", "linestring", "polygon", "multi")
+
+
+def stored_column(name: str, declared: str, comment: str, generated: bool) -> Column:
+    column = declared_column(name, declared, generated)
+    if declared.startswith(_GEOMETRY):
+        return replace(column, kind="binary")
+    if column.kind == "float":
+        return replace(column, size=4 if declared.startswith("float") else 8)
+    if column.kind == "datetime" and (declared.startswith("timestamp") or comment == "UTC"):
+        column = replace(column, kind="instant")
+    if column.kind in ("instant", "datetime", "time"):
+        return replace(column, size=column.size or 0)
+    return column
+
+
+def sent_column(description: Sequence[Any]) -> Column:
+    """A column of a query, from what the protocol says of it."""
+    _, code, _, _, _, scale, _ = description
+    return Column("", _WIRE_KINDS.get(code, "text"), 38, scale)
+
+
+def index_prefix(column: Column, longest: int) -> str:
+    too_long = column.kind in ("text", "binary") and (column.size or longest + 1) > longest
+    return f"({min(longest, 60)})" if too_long else ""
+
+
+def literals(values: pl.Series) -> pl.Series:
+    if values.dtype == pl.Binary:
+        values = "x'" + values.bin.encode("hex") + "'"
+    elif values.dtype == pl.String:
+        values = "'" + values.str.replace_many(["\\", "'", "\0"], ["\\\\", "''", "\\0"]) + "'"
+    return values.cast(pl.String).fill_null("NULL")
+
+
+def as_csv(name: str, column: Column) -> str:
+    """SQL for a cell of CSV, in which NULL is nothing at all."""
+    if column.kind in ("text", "other"):
+        text = f"CONVERT({name} USING utf8mb4) COLLATE utf8mb4_bin"
+        cell = f"""CONCAT('"', REPLACE({text}, '"', '""'), '"')"""
+    elif column.kind == "binary":
+        cell = f"""CONCAT('"', HEX(CAST({name} AS BINARY)), '"')"""
+    else:  # a FLOAT would be sent with only six of its digits
+        cell = f"CAST({name}{' + 0e0' * (column.kind == 'float')} AS CHAR)"
+    return f"IF({name} IS NULL, '', {cell})"
