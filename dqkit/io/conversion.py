@@ -19,7 +19,16 @@ def to_pandas(frame: pl.DataFrame) -> "pd.DataFrame":
     """Text becomes `str`. Integers and booleans with missing values get a nullable dtype."""
     import pandas as pd
 
-    columns = {column.name: _array(column.alias("value")) for column in frame.get_columns()}
+    # All at once, Polars converts the text columns in parallel.
+    texts = pl.DataFrame([column for column in frame.get_columns() if column.dtype == pl.String])
+    arrow = texts.to_arrow(compat_level=pl.CompatLevel.oldest())
+    text = pd.api.types.pandas_dtype("str")
+    columns = {
+        column.name: pd.arrays.ArrowStringArray(arrow[column.name], dtype=text)
+        if column.dtype == pl.String
+        else _array(column.alias("value"))
+        for column in frame.get_columns()
+    }
     return pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False)
 
 
@@ -28,9 +37,6 @@ def _array(values: pl.Series) -> Any:
     import pyarrow as pa
 
     dtype = values.dtype
-    if dtype == pl.String:
-        text = values.to_arrow(compat_level=pl.CompatLevel.oldest())
-        return pd.arrays.ArrowStringArray(text, dtype=pd.api.types.pandas_dtype("str"))
     if dtype.is_nested() or dtype in (pl.Object, pl.Null, pl.Int128, pl.UInt128):
         return pd.Series(values.to_list(), dtype=object)
     if dtype.is_decimal() or dtype in (pl.Date, pl.Time):

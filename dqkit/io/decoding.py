@@ -35,12 +35,13 @@ def decode_mixed(lines: bytes) -> tuple[str | None, int]:
     if sound * 10 <= stray:
         return (western if _is_western(western) else None), 0
     # Files in both encodings were joined.
-    texts = list(map(_decode_line, lines.splitlines(keepends=True)))
+    texts = list(map(decode_line, lines.splitlines(keepends=True)))
     others = "".join(text for text, is_utf8 in texts if not is_utf8)
     return ("".join(text for text, _ in texts) if _is_western(others) else None), stray
 
 
-def _decode_line(line: bytes) -> tuple[str, bool]:
+def decode_line(line: bytes) -> tuple[str, bool]:
+    """The text, and whether it was UTF-8."""
     try:
         return line.decode(), True
     except UnicodeDecodeError:

@@ -21,7 +21,7 @@ def cells_from_rows(rows: Sequence[list[str]], width: int) -> pl.DataFrame:
     columns = {str(at): pl.Series(flat[at::width], dtype=pl.String) for at in range(width)}
     if max(lengths, default=0) > width:
         long = [at for at, row in enumerate(rows) if any(row[width:])]
-        columns |= _surplus(long, [rows[at][width:] for at in long], len(rows))
+        columns |= surplus(long, [rows[at][width:] for at in long], len(rows))
     if min(lengths, default=width) < width:
         columns[PADDED] = pl.Series(lengths) < width
     return pl.DataFrame(columns)
@@ -34,11 +34,11 @@ def fold_surplus(cells: pl.DataFrame, width: int) -> pl.DataFrame:
     if not used:
         return pl.DataFrame(columns[:width])
     long = reduce(or_, used).arg_true()
-    extra = _surplus(long.to_list(), pl.DataFrame(columns[width:])[long].rows(), len(cells))
+    extra = surplus(long.to_list(), pl.DataFrame(columns[width:])[long].rows(), len(cells))
     return pl.DataFrame([*columns[:width], *extra.values()])
 
 
-def _surplus(
+def surplus(
     places: list[int], tails: Sequence[Sequence[str | None]], height: int
 ) -> dict[str, pl.Series]:
     """The column EXTRA, if any tail has a value. Blank cells after the last are left out."""

@@ -14,7 +14,8 @@ _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+|https?://\S+")
 _DIGITS = re.compile(r"[0-9]+")
 _LETTERS = re.compile(r"[^\W0-9_]+")
-_COMPARED_ROWS, _COMPARED_COLUMNS = 30, 60
+_LONGEST_CODE = 200
+_COMPARED_ROWS, _COMPARED_COLUMNS = 20, 60
 
 
 def header_evidence(first: Row, below: Sequence[Row]) -> int:
@@ -66,6 +67,8 @@ def _is_value(cell: str) -> bool:
 
 
 def _kind(cell: str) -> str:
+    if len(cell) > _LONGEST_CODE:
+        return "word"
     if _NUMBER.fullmatch(cell) and cell.count(".") != 2:
         return "number"
     if _EMAIL.fullmatch(cell):

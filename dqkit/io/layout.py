@@ -86,7 +86,7 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, where: object) -> Lay
 
 
 def _count(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return sum(map(bool, map(str.strip, row)))
 
 
 def _extent(row: Row) -> int:

@@ -54,7 +54,9 @@ def parquet_sink(file: BinaryIO, schema: pl.Schema, path: Path) -> Iterator[Writ
             sinking.result()
 
     with ThreadPoolExecutor(1, thread_name_prefix="dqkit-parquet") as pool:
-        sinking = pool.submit(register_io_source(pull, schema=schema).sink_parquet, file)
+        sinking = pool.submit(
+            register_io_source(pull, schema=schema).sink_parquet, file, compression="snappy"
+        )
         try:
             yield write
         finally:

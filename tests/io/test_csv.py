@@ -254,6 +254,10 @@ def test_other_code_pages_must_be_named(saved, encoding, value):
     assert cells(path, encoding=encoding)[1][2] == value
 
 
+def test_surplus_values_are_decoded_too(saved):
+    assert cells(saved("a,b\n1,2\n3,4,é\n".encode("cp1252")))[2] == ("3", "4", ["é"])
+
+
 def test_a_file_in_two_encodings(saved):
     path = saved("town\nNîmes\n".encode() + "Orléans\n".encode("cp1252"))
     assert cells(path)[1:] == [("Nîmes",), ("Orléans",)]

@@ -16,7 +16,11 @@ BLOCKS = st.integers(1, 200)
 
 
 def outcome(path, fast, block, **options):
-    with patch.multiple(table, FAST_BYTES=0 if fast else 2**40, BLOCK_BYTES=block):
+    with (
+        patch.multiple(table, FAST_BYTES=0 if fast else 2**40, BLOCK_BYTES=block),
+        patch("dqkit.io.delimited.fast.FEW_LONG_RECORDS", block % 3),
+        patch("dqkit.io.delimited.exact._CELLS_AT_ONCE", block * 3 if block % 2 else 10**6),
+    ):
         try:
             source = open_source(path, separator=",", header=True, skip=0, **options)
             frame = source.collect()

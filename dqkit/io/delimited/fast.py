@@ -7,12 +7,14 @@ from contextlib import suppress
 
 import polars as pl
 
+from dqkit.io.decoding import decode_line
 from dqkit.io.delimited.exact import Block, rows_at_once
 from dqkit.io.delimited.marks import Marks, Positions
 from dqkit.io.delimited.records import Dialect, QuoteError, read_records, swallows
-from dqkit.io.grid import PADDED, fold_surplus
+from dqkit.io.grid import PADDED, fold_surplus, surplus
 from dqkit.io.text import TextStream
 
+FEW_LONG_RECORDS = 200
 _MOST_SURPLUS = 100
 _SIGNATURE = re.compile(rb"\x1f\x8b|x[\x01^\x9c\xda]|\(\xb5|\xef\xbb\xbf")
 _LINE = re.compile(rb"[^\r\n]*\r?\n")
@@ -40,14 +42,26 @@ def read_fast(
         start = int(ends[first - 1]) + 1 if first else 0
         stop = int(ends[first : first + step][-1]) + 1
         some = counts[first : first + step]
-        cells = _parse(regular[start:stop], stream, dialect, max(width, int(some.max())))
+        records, long = regular[start:stop], (some > width).nonzero()[0].tolist()
+        # For a few long records, reading them twice costs less than more columns for all.
+        apart = len(long) <= FEW_LONG_RECORDS and not has_breaks
+        cells = _parse(records, stream, dialect, width if apart else max(width, int(some.max())))
         assert len(cells) == len(some)
         if has_breaks and _any_swallows(cells, some, dialect, width):
             # The exact reader names the line, and so ends the pass.
             return Block(0, 0)
-        cells = fold_surplus(cells, width)
+        if apart:
+            tails = [_row(regular, ends, first + at, dialect)[width:] for at in long]
+            cells = cells.hstack(list(surplus(long, tails, len(cells)).values()))
+        else:
+            cells = fold_surplus(cells, width)
         yield cells.hstack([pl.Series(PADDED, some < width)]) if some.min() < width else cells
     return Block(used, lines)
+
+
+def _row(block: memoryview, ends: Positions, at: int, dialect: Dialect) -> list[str]:
+    line = bytes(block[ends[at - 1] + 1 if at else 0 : ends[at] + 1])
+    return next(read_records([decode_line(line)[0]], dialect))[0]
 
 
 def _mend(block: memoryview, marks: Marks, dialect: Dialect) -> tuple[bytes, int]:
@@ -96,6 +110,8 @@ def _parse(records: memoryview, stream: TextStream, dialect: Dialect, width: int
             schema={str(at): pl.String for at in range(width)},
             null_values="" if dialect.quote else None,
             missing_columns="insert",
+            extra_columns="ignore",
+            truncate_ragged_lines=True,
         )[len(shield) :]
 
     if stream.encoding != "cp1252":

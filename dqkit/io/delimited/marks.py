@@ -98,4 +98,5 @@ def _before(marks: Bits) -> Bits:
 def _positions(marks: Bits) -> Positions:
     words = np.flatnonzero(marks != 0)
     bits = np.flatnonzero(np.unpackbits(marks[words].view(np.uint8), bitorder="little").view(bool))
-    return (words[bits >> 6] << 6) | (bits & 63)
+    positions: Positions = (words[bits >> 6] << 6) | (bits & 63)
+    return positions

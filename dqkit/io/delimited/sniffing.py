@@ -29,7 +29,7 @@ def find_dialect(lines: Sequence[str], options: ReadOptions, usual: str) -> Dial
     text = "".join(lines[:_RECORDS])
     choices = options.separator or [each for each in _SEPARATORS if each in text and each != quote]
     dialects = [_with_spacing(replace(plain, separator=each), lines) for each in choices]
-    if options.separator:
+    if options.separator or choices == [usual]:
         return dialects[0]
     scores = {dialect: _score(dialect, lines, usual) for dialect in dialects}
     best = max(scores, key=scores.__getitem__, default=plain)

@@ -21,7 +21,7 @@ from dqkit.io.options import ReadOptions
 from dqkit.io.table import FileTable
 from dqkit.io.text import TextStream, open_text
 
-HEAD_BYTES = 2**16
+HEAD_BYTES = 2**17
 FAST_BYTES = 2**14
 BLOCK_BYTES = 8 * MIB
 
@@ -61,8 +61,9 @@ class DelimitedTable(FileTable):
         data, more, records = b"", True, list[Record]()
         while more and not _is_enough(records, len(data)):
             check_record(len(data), f"{self.path}, line {self._above + _lines_in(records) + 1}")
-            added = stream.read(max(HEAD_BYTES, len(data)))
-            data, more = data + added, bool(added)
+            # In two reads, so that a small file's end is known before it is parsed.
+            added = [stream.read(max(HEAD_BYTES // 2, len(data) * 3 // 2)) for _ in range(2)]
+            data, more = b"".join([data, *added]), bool(added[-1])
             lines = split_lines(stream.decode(data[: _line_end(data)] if more else data))
             records = self._head_records(lines)
         layout = find_layout([row for row, _ in records], self.options, self.path)
@@ -100,26 +101,30 @@ class DelimitedTable(FileTable):
                 if not more and data and not data.endswith(b"\n"):
                     # DOS ends a file with Ctrl-Z.
                     data = data.removesuffix(b"\x1a") + b"\n"
-                block = memoryview(data)[: _line_end(data)]
-                while line < self._above and (end := _LINE_END.search(block)):
-                    line, block, data = line + 1, block[end.end() :], memoryview(data)[end.end() :]
-                used = 0
-                for read in self._readers(len(block)):
-                    if used == len(block):
-                        break
-                    try:
-                        size, lines = yield from read(
-                            block[used:], stream, self._dialect, self._layout.width
-                        )
-                    except QuoteError as error:
-                        raise self._fault(line + error.line, error.problem) from None
-                    used, line = used + size, line + lines
-                rest = bytes(data[used:])
+                start, end = 0, _line_end(data)
+                while line < self._above and (above := _LINE_END.search(data, start, end)):
+                    start, line = above.end(), line + 1
+                size, lines = yield from self._block(memoryview(data)[start:end], stream, line)
+                rest, line = data[start + size :], line + lines
                 check_record(len(rest), f"{self.path}, line {line + 1}")
         if rest:
             raise self._fault(line, NEVER_CLOSED)
         if stream.encoding or stream.stray_bytes:
             self.assumed |= stream.assumed
+
+    def _block(
+        self, block: memoryview, stream: TextStream, above: int
+    ) -> Generator[pl.DataFrame, None, Block]:
+        size = lines = 0
+        for read in self._readers(len(block)):
+            if size == len(block):
+                break
+            try:
+                done = yield from read(block[size:], stream, self._dialect, self._layout.width)
+            except QuoteError as error:
+                raise self._fault(above + lines + error.line, error.problem) from None
+            size, lines = size + done.size, lines + done.lines
+        return Block(size, lines)
 
     def _readers(self, size: int) -> list[Reader]:
         """The exact reader takes up where the fast one stops."""
@@ -139,7 +144,8 @@ class DelimitedTable(FileTable):
 def _is_enough(records: list[Record], size: int) -> bool:
     """Where records are long, fewer must do."""
     filled = sum(any(row) for row, _ in records)
-    return filled >= (3 if size > 4 * MIB else HEAD_RECORDS) or len(records) == _HEAD_LINES
+    needed = 3 if size > 4 * MIB else 30 if size > MIB // 4 else HEAD_RECORDS
+    return filled >= needed or len(records) == _HEAD_LINES
 
 
 def _lines_in(records: list[Record]) -> int:
