@@ -5,11 +5,13 @@ import re
 import string
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date, timedelta
 from pathlib import Path
 
 import polars as pl
 
 import dqkit
+from dqkit.dictionary import zip_codes
 from dqkit.frames import as_text
 
 _MARKERS = ["NA", "N/A", "NULL", "null", "NaN"]
@@ -24,7 +26,9 @@ class Score:
     """The cells in which the dirty and the clean table differ."""
 
     def __add__(self, other: "Score") -> "Score":
-        return Score(self.right + other.right, self.changed + other.changed, self.wrong + other.wrong)
+        return Score(
+            self.right + other.right, self.changed + other.changed, self.wrong + other.wrong
+        )
 
     @property
     def precision(self) -> float:
@@ -47,13 +51,20 @@ def cleaned(table: pl.DataFrame | Path, rules: dqkit.Rules) -> pl.DataFrame:
     return dqkit.clean(table, rules).run.clean.collect()
 
 
-def score(dirty: pl.DataFrame, repaired: pl.DataFrame, clean: pl.DataFrame, without: list[int] | None = None) -> Score:
+def score(
+    dirty: pl.DataFrame,
+    repaired: pl.DataFrame,
+    clean: pl.DataFrame,
+    without: list[int] | None = None,
+) -> Score:
     """Cells are compared as exact text, by position. `without` lists rows to leave out, from 0."""
     total = Score()
     kept = ~pl.int_range(dirty.height, eager=True).is_in(without or [])
     for columns in zip(dirty, repaired, clean, strict=True):
         old, new, right = (as_text(column).fill_null("").filter(kept) for column in columns)
-        total += Score(((new != old) & (new == right)).sum(), (new != old).sum(), (old != right).sum())
+        total += Score(
+            ((new != old) & (new == right)).sum(), (new != old).sum(), (old != right).sum()
+        )
     return total
 
 
@@ -76,7 +87,9 @@ def with_examples(dirty: pl.DataFrame, clean: pl.DataFrame, seed: int) -> Score:
 def all_repairs_enabled(rules: dqkit.Rules) -> dqkit.Rules:
     """With every suggestion accepted, apart from those that change the table's shape."""
     reshaping = ("unique", "drop", "split_name", "split_address", "phone")
-    return dqkit.Rules.of(each.as_dict(enabled=None) for each in rules.steps if each.keyword not in reshaping)
+    return dqkit.Rules.of(
+        each.as_dict(enabled=None) for each in rules.steps if each.keyword not in reshaping
+    )
 
 
 def typo(chance: random.Random, rows: Rows, row: int, column: int) -> None:
@@ -104,7 +117,9 @@ def swapped(chance: random.Random, rows: Rows, row: int, column: int) -> None:
 
 def recased(chance: random.Random, rows: Rows, row: int, column: int) -> None:
     text = rows[row][column]
-    rows[row][column] = text.lower() if text.isupper() else chance.choice([text.upper(), text.lower()])
+    rows[row][column] = (
+        text.lower() if text.isupper() else chance.choice([text.upper(), text.lower()])
+    )
 
 
 Error = Callable[[random.Random, Rows, int, int], None]
@@ -125,3 +140,65 @@ def inject(clean: pl.DataFrame, error: Error, rate: float, seed: int = 0) -> pl.
             error(chance, rows, row, column)
     dirty = pl.DataFrame(rows, clean.schema, orient="row")
     return dirty.select(pl.when(pl.all() != "").then(pl.all()).name.keep())
+
+
+def orders(height: int, seed: int = 0) -> pl.DataFrame:
+    """A clean table of orders, with repeating customers and products and some real exceptions."""
+    from faker import Faker
+
+    fake, chance = Faker("en_US"), random.Random(seed)
+    fake.seed_instance(seed)
+    towns = (
+        zip_codes().filter("active").sample(150, seed=seed).select("city", "state", "zip").rows()
+    )
+    customers = [
+        (
+            f"C{1000 + number}",
+            fake.name(),
+            fake.email(),
+            fake.street_address(),
+            *chance.choice(towns),
+            fake.numerify("(6%#) %##-####"),
+        )
+        for number in range(min(height // 6, 5_000))
+    ]
+    departments = ["Garden", "Kitchen", "Office", "Outdoor", "Toys", "Lighting"]
+    products = [
+        (
+            fake.bothify("??-####").upper(),
+            fake.catch_phrase(),
+            chance.choice(departments),
+            chance.randrange(99, 9999),
+        )
+        for _ in range(80)
+    ]
+    popularity = [1 / rank for rank in range(1, 81)]
+    rows = []
+    for number in range(height):
+        sku, product, department, cents = chance.choices(products, popularity)[0]
+        cents, quantity = cents if chance.random() < 0.97 else cents * 9 // 10, chance.randint(1, 9)
+        day = date(2024, 1, 1) + timedelta(days=chance.randrange(700))
+        status = chance.choices(["delivered", "shipped", "returned", "cancelled"], [80, 12, 6, 2])[
+            0
+        ]
+        amounts = (quantity, f"{cents / 100:.2f}", f"{quantity * cents / 100:.2f}")
+        reason = (
+            chance.choice(["damaged", "too late", "wrong size"]) if status == "returned" else None
+        )
+        rows.append(
+            (
+                number + 1,
+                day,
+                *chance.choice(customers),
+                sku,
+                product,
+                department,
+                *amounts,
+                status,
+                reason,
+            )
+        )
+    names = "order day customer name email street city state zip phone sku product department"
+    names += " quantity price total status reason"
+    texts = [[None if cell is None else str(cell) for cell in row] for row in rows]
+    return pl.DataFrame(texts, dict.fromkeys(names.split(), pl.String), orient="row")

@@ -16,7 +16,9 @@ Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 _OF_THE_BATCH = ("table", "query")
 
 
-def suggest(table: Any, examples: Any = None, *, dictionary: Paths = (), **read_options: Any) -> Rules:
+def suggest(
+    table: Any, examples: Any = None, *, dictionary: Paths = (), **read_options: Any
+) -> Rules:
     """Suggest rules for a frame, a path or a database URL, with the options of `dqkit.read`.
 
         rules = dqkit.suggest("patients.csv")
@@ -25,10 +27,16 @@ def suggest(table: Any, examples: Any = None, *, dictionary: Paths = (), **read_
     file of corrected rows, whose column `_row` counts the table's rows from 1. `dictionary` names
     your own YAML or CSV files of categories.
     """
-    return advice_for(open_source(table, **read_options), examples, dictionary, read_options).rules()
+    return advice_for(
+        open_source(table, **read_options), examples, dictionary, read_options
+    ).rules()
 
 
 def advice_for(source: Source, examples: Any, dictionary: Paths, read: dict[str, Any]) -> Advice:
     paths = [dictionary] if isinstance(dictionary, str | os.PathLike) else dictionary
-    kept = {name: value for name, value in read.items() if value is not None and name not in _OF_THE_BATCH}
+    kept = {
+        name: value
+        for name, value in read.items()
+        if value is not None and name not in _OF_THE_BATCH
+    }
     return advise(source, examples, load_dictionary(*paths), kept)

@@ -15,7 +15,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="RULES", help="the rule file to write")
     parser.add_argument("--examples", metavar="FILE", help="corrected rows, with a _row column")
     parser.add_argument(
-        "--dictionary", action="append", default=[], metavar="FILE", help="your own categories, in YAML or CSV; may be repeated"
+        "--dictionary",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="your own categories, in YAML or CSV; may be repeated",
     )
     parser.add_argument("--overwrite", action="store_true", help="replace RULES if it exists")
     add_source_arguments(parser)

@@ -1,8 +1,10 @@
 """A category: a kind of value, defined by a list, keywords, a regex or an interval."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from typing import Any
 
 import polars as pl
@@ -53,29 +55,29 @@ class Category:
     def entries(self) -> pl.DataFrame:
         return self.load().rechunk() if self.load else entry_table([])
 
-    def accepts(self, values: pl.Series, keys: pl.Series | None = None) -> pl.Series:
+    def accepts(self, values: pl.Series, keys: list[str] | None = None) -> pl.Series:
         """Whether each text meets every part of the definition. `keys` are the texts folded."""
-        tests = [values.is_not_null()]
+        tests = []
         if self.regex:
             tests.append(values.str.contains(f"^(?:{self.regex})$"))
         if self.interval:
             tests.append(values.cast(pl.Float64, strict=False).is_between(*self.interval))
         if self.load or self.keywords:
-            keys = folded(values) if keys is None else keys
+            keys = folded(values).fill_null("").to_list() if keys is None else keys
             if self.keywords:
-                words = folded(pl.Series(self.keywords)).str.escape_regex()
-                tests.append(keys.str.contains(rf"\b(?:{'|'.join(words)})\b"))
+                tests.append(pl.Series([bool(self._keywords.search(key)) for key in keys], dtype=pl.Boolean))
             if self.load:
-                tests.append(self._lists(keys))
-        result = tests[0]
-        for test in tests[1:]:
-            result = result & test
-        return result.fill_null(False)
+                tests.append(pl.Series([key in self._keys for key in keys], dtype=pl.Boolean))
+        return reduce(and_, tests).fill_null(False)
 
-    def _lists(self, keys: pl.Series) -> pl.Series:
-        known = self.entries["key"]
-        places = known.search_sorted(keys.fill_null(""), "left").clip(0, len(known) - 1)
-        return known.gather(places) == keys
+    @cached_property
+    def _keys(self) -> frozenset[str]:
+        return frozenset(self.entries["key"].to_list())
+
+    @cached_property
+    def _keywords(self) -> re.Pattern[str]:
+        words = map(re.escape, folded(pl.Series(self.keywords)))
+        return re.compile(rf"(?<!\w)(?:{'|'.join(words)})(?!\w)")
 
     def meanings(self, values: pl.Series) -> pl.DataFrame:
         """Each distinct `value` beside every entry that it may mean, the likeliest first."""
@@ -98,10 +100,14 @@ class Category:
         likely = own.filter(pl.col("weight") * 10 >= pl.col("weight").max().over("value"))
         plain = likely.filter(pl.col("id").n_unique().over("value") == 1).select("value", "id")
         names = self.entries.filter(
-            "preferred", pl.col("id").is_in(plain["id"].implode()), pl.col("language").is_in([language, ANY])
+            "preferred",
+            pl.col("id").is_in(plain["id"].implode()),
+            pl.col("language").is_in([language, ANY]),
         )
         names = names.sort(pl.col("language") == ANY, "text").unique("id", keep="first")
-        return plain.unique(maintain_order=True).join(names.select("id", "text"), "id", maintain_order="left")
+        return plain.unique(maintain_order=True).join(
+            names.select("id", "text"), "id", maintain_order="left"
+        )
 
     def nearest(self, key: str) -> str | None:
         """The one listed key that a folded text seems to be a misspelling of."""

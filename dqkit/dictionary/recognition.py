@@ -1,7 +1,13 @@
 """Give a column a category, a dominant language and a type, from its values alone."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, pairwise
+from statistics import median
+from typing import Any
 
 import polars as pl
 
@@ -19,6 +25,14 @@ _TYPES = {
     "decimal": r"^[-+]?((0|[1-9][0-9]*)([.,][0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?$",
 }
 _TYPES_OF_CATEGORIES = {"date": "date", "yes_no": "boolean", "zip_code": "text", "phone": "text"}
+_SIGNS = {
+    "zip_code": "^[0-9]{5}$",
+    "email": "@",
+    "url": "(?i)://|^www",
+    "date": r"[0-9][-/., ].*[0-9]",
+    "phone": r"^[-+0-9(). /]{9,25}$",
+    "address": r"[0-9].* |[ .][0-9]",
+}
 # No list of names or towns is complete, so fewer hits are asked of them.
 _OPEN_LISTS = {"us_county": 0.8, "first_name": 0.6, "surname": 0.55, "city": 0.55, "address": 0.5}
 
@@ -42,112 +56,105 @@ def recognise(
 
     With `counts`, the values are a column's distinct values and these are their row counts.
     """
-    dictionary = dictionary or load_dictionary()
-    sample = _sample(values, counts)
-    if sample.is_empty():
+    sample = _Sample(values.alias("value"), counts)
+    if not sample.rows:
         return Recognition(None, None, "empty")
-    texts = sample["value"]
-    # With the root of its count as a value's weight, neither one value nor many typos decide.
-    weights = sample["rows"].sqrt() / sample["rows"].sqrt().sum()
-    kind = next(
-        (
-            name
-            for name, regex in _TYPES.items()
-            if _share(weights, texts.str.contains(regex)) >= 0.9
-        ),
-        "text",
-    )
-    category, share = _best(dictionary, texts, weights, kind)
+    kind = next((name for name, regex in _TYPES.items() if sample.matching(regex) >= 0.9), "text")
+    category, share = _best(dictionary or load_dictionary(), sample, kind)
     if category is None:
         return Recognition(None, None, kind)
-    language = dominant_language(category, texts, sample["rows"]) if category.load else None
+    language = _dominant_language(category, sample) if category.load else None
     kind = _TYPES_OF_CATEGORIES.get(category.name, kind)
     return Recognition(category.name, language, kind, round(share, 3))
 
 
-def _sample(values: pl.Series, counts: pl.Series | None) -> pl.DataFrame:
-    if counts is None:
-        if values.null_count():
+class _Sample:
+    """A column's most frequent texts, without markers for missing values."""
+
+    def __init__(self, values: pl.Series, counts: pl.Series | None) -> None:
+        if counts is None:
             values = values.drop_nulls()
-        if len(values) > _SAMPLE_ROWS:
-            values = values.sample(_SAMPLE_ROWS, seed=0)
-        tally = Counter(as_text(values).to_list()).most_common(_SAMPLE_VALUES)
-    else:
-        top = pl.DataFrame({"value": as_text(values), "rows": counts}).drop_nulls()
-        tally = top.sort("rows", descending=True, maintain_order=True).head(_SAMPLE_VALUES).rows()  # type: ignore[assignment]
-    kept = [
-        (text.strip()[:300], rows)
-        for text, rows in tally
-        if text.strip().lower() not in MISSING_MARKERS
-    ]
-    return pl.DataFrame(kept, schema={"value": pl.String, "rows": pl.Int64}, orient="row")
+            if len(values) > _SAMPLE_ROWS:
+                values = values.sample(_SAMPLE_ROWS, seed=0)
+            tally: Any = Counter(as_text(values).to_list()).most_common(_SAMPLE_VALUES)
+        else:
+            top = pl.DataFrame({"value": as_text(values), "rows": counts}).drop_nulls()
+            tally = top.sort("rows", descending=True, maintain_order=True).head(_SAMPLE_VALUES).rows()
+        self.rows: Counter[str] = Counter()
+        for text, rows in tally:
+            if text.strip().lower() not in MISSING_MARKERS:
+                self.rows[text.strip()[:300]] += rows
+        # With the root of its count as a value's weight, neither one value nor many typos decide.
+        self._weights = [rows**0.5 for rows in self.rows.values()]
+
+    def share(self, hits: Iterable[object]) -> float:
+        return float(sum(compress(self._weights, hits)) / sum(self._weights))
+
+    def matching(self, regex: str) -> float:
+        return self.share(map(re.compile(regex).search, self.rows))
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        return pl.Series("value", list(self.rows), pl.String)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return folded(self.texts).to_list()
+
+    @cached_property
+    def is_wordy(self) -> bool:
+        return self.matching(r"^[^0-9]{1,60}$") >= 0.5
 
 
-def _share(weights: pl.Series, hits: pl.Series) -> float:
-    return float(weights.filter(hits).sum())
-
-
-def _best(
-    dictionary: Dictionary, texts: pl.Series, weights: pl.Series, kind: str
-) -> tuple[Category | None, float]:
+def _best(dictionary: Dictionary, sample: _Sample, kind: str) -> tuple[Category | None, float]:
     builtin = load_dictionary()
-    wordy = _share(weights, texts.str.contains(r"^[^0-9]{1,60}$")) >= 0.5
-    keys = folded(texts)
     best, best_share = None, 0.0
     for category in dictionary.values():
-        if builtin.get(category.name) is category and not _could_be(
-            category, texts, weights, kind, wordy
-        ):
+        if builtin.get(category.name) is category and not _could_be(category, sample, kind):
             continue
-        hits = category.accepts(texts, keys)
-        share, needed = _share(weights, hits), _OPEN_LISTS.get(category.name, 0.75)
-        if wordy and category.load and 0.4 <= share < needed:
-            misses = (~hits).arg_true().head(_FUZZY_VALUES)
-            share += sum(weights[at] for at in misses if category.nearest(keys[at]))
-        if (
-            share >= needed
-            and share > best_share + 0.02
-            and _is_telling(category, texts.filter(hits), share)
-        ):
+        hits = category.accepts(sample.texts, sample.keys).to_list()
+        share, needed = sample.share(hits), _OPEN_LISTS.get(category.name, 0.75)
+        if sample.is_wordy and category.load and max(needed - 0.35, best_share) < share < needed:
+            misses = [key for key, hit in zip(sample.keys, hits, strict=True) if not hit]
+            typos = {key for key in misses[:_FUZZY_VALUES] if category.nearest(key)}
+            share += sample.share(key in typos for key in sample.keys)
+        if share >= needed and share > best_share + 0.02 and _is_telling(category, list(compress(sample.rows, hits)), share):
             best, best_share = category, share
             if share > 0.98:
                 break
     return best, best_share
 
 
-def _could_be(
-    category: Category, texts: pl.Series, weights: pl.Series, kind: str, wordy: bool
-) -> bool:
-    """A cheap test that saves loading a built-in list that cannot fit."""
-    if category.name == "zip_code":
-        return _share(weights, texts.str.contains(r"^[0-9]{5}$")) >= 0.75
-    return wordy if category.load else kind == "text"
+def _could_be(category: Category, sample: _Sample, kind: str) -> bool:
+    """A cheap test that saves loading a built-in list, or compiling a regex, that cannot fit."""
+    if category.name in _SIGNS:
+        return (kind == "text" or category.name == "zip_code") and sample.matching(_SIGNS[category.name]) >= 0.5
+    return sample.is_wordy
 
 
-def _is_telling(category: Category, hits: pl.Series, share: float) -> bool:
+def _is_telling(category: Category, hits: list[str], share: float) -> bool:
     """Long lists hold many short strings, so a few hits on them are chance."""
     if category.name == "zip_code":
-        numbers = hits.cast(pl.Int64).sort()
-        return len(hits) >= 8 and share >= 0.85 and numbers.diff().median() != 1
+        steps = [after - before for before, after in pairwise(sorted(map(int, filter(str.isdecimal, hits))))]
+        return len(steps) >= 7 and share >= 0.85 and median(steps) != 1
     if category.name in _OPEN_LISTS:
         return len(hits) >= 3
     if category.name in ("us_state", "country", "language", "currency"):
-        return len(hits) >= 3 or bool((hits.str.len_chars() > 2).any()) or share > 0.99
+        return len(hits) >= 3 or any(len(text) > 2 for text in hits) or share > 0.99
     return len(hits) >= 2 or category.name not in ("sex", "civility")
 
 
-def dominant_language(category: Category, texts: pl.Series, rows: pl.Series) -> str | None:
+def _dominant_language(category: Category, sample: _Sample) -> str | None:
     """The language in which most rows are spelt, if it is ahead of every other."""
-    meanings = category.meanings(texts).filter("preferred")
-    likeliest = meanings.filter(pl.col("weight") == pl.col("weight").max().over("value"))
-    counts: Counter[str] = Counter()
-    for text, count in zip(texts, rows, strict=True):
-        counts[text] += count
+    meanings = category.meanings(sample.texts).select("value", "language", "preferred", "weight")
+    likeliest: dict[str, int] = {}
+    spelt = {
+        (text, language): None
+        for text, language, preferred, weight in meanings.iter_rows()
+        if preferred and likeliest.setdefault(text, weight) == weight and language != ANY
+    }
     votes: Counter[str] = Counter()
-    for text, language in (
-        likeliest.select("value", "language").unique(maintain_order=True).iter_rows()
-    ):
-        if language != ANY:
-            votes[language] += counts[text]
+    for text, language in spelt:
+        votes[language] += sample.rows[text]
     ranked = [*votes.most_common(2), (ANY, 0), (ANY, 0)]
     return ranked[0][0] if ranked[0][1] > ranked[1][1] else None

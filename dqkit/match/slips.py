@@ -8,7 +8,7 @@ _TWO_SLIPS_FROM = 10  # characters
 
 
 class Slip(NamedTuple):
-    kind: Literal["added", "dropped", "changed", "swapped"]
+    kind: Literal["added", "dropped", "changed", "swapped", "garbled"]
     meant: str
     typed: str
     at: int
@@ -26,7 +26,9 @@ def find_slip(typed: str, meant: str) -> Slip | None:
         return Slip("swapped", right, wrong, start)
     if not wrong or len(wrong) != len(right):
         return None
-    same_way = all(a == b or (a, b) == (wrong[0], right[0]) for a, b in zip(wrong, right, strict=True))
+    same_way = all(
+        a == b or (a, b) == (wrong[0], right[0]) for a, b in zip(wrong, right, strict=True)
+    )
     return Slip("changed", right[0], wrong[0], start) if same_way else None
 
 

@@ -19,7 +19,11 @@ Numbers = NDArray[Any]
 
 
 def check_arithmetic(draft: Draft) -> None:
-    columns = [column for name in draft.names if (column := draft.column(name)).is_numeric and column.sample.n_unique() > 2]
+    columns = [
+        column
+        for name in draft.names
+        if (column := draft.column(name)).is_numeric and column.sample.n_unique() > 2
+    ]
     if len(columns) < 3 or draft.table.height < 10:
         return
     rows = np.linspace(0, draft.table.height - 1, _SCREENED).astype(int)
@@ -35,7 +39,9 @@ def check_arithmetic(draft: Draft) -> None:
                 errors = np.abs(results[:, None, :] - sample[near][None, :, :])
                 hits = (errors <= margins[near][None, :, None] * 1.001).sum(axis=2)
                 tested = np.isfinite(errors).sum(axis=2)
-            for second, result in zip(*np.nonzero((hits >= 0.8 * tested) & (tested >= 8)), strict=True):
+            for second, result in zip(
+                *np.nonzero((hits >= 0.8 * tested) & (tested >= 8)), strict=True
+            ):
                 triple = [int(near[result]), first, int(seconds[second])]
                 if len(set(triple)) == 3 and set(triple) not in found and len(found) < _MOST_RULES:
                     found += [set(triple)] * _suggest(draft, sign, *(columns[at] for at in triple))
@@ -62,13 +68,28 @@ def _suggest(draft: Draft, sign: str, result: Column, first: Column, second: Col
     telling = tested & (wanted != one) & (wanted != other) & (np.abs(wanted) >= 3 * 10.0**-places)
     if telling.sum() < 8 or min(holds[telling].mean(), holds[tested].mean()) < _LEAST_CONFIDENCE:
         return False
-    name, formula = quote_name(result.name), f"{quote_name(first.name)} {sign} {quote_name(second.name)}"
+    name, formula = (
+        quote_name(result.name),
+        f"{quote_name(first.name)} {sign} {quote_name(second.name)}",
+    )
     exact = (errors[holds] <= 1e-12 * np.abs(wanted[holds])).all() and places < 9 and result.is_text
     margin = f"0.{'0' * places}5"
     condition = f"{name} = {formula}" if exact else f"ABS({name} - ({formula})) <= {margin}"
-    evidence = f"Holds in {holds.sum():,} of {tested.sum():,} rows ({holds.sum() / tested.sum():.1%})."
+    evidence = (
+        f"Holds in {holds.sum():,} of {tested.sum():,} rows ({holds.sum() / tested.sum():.1%})."
+    )
     draft.check({"check": {"condition": condition}}, evidence)
     if result.missing:
-        step = {"derive": {"into": result.name, "value": f"ROUND({formula}, {places})", "on_fail": "flag"}}
-        draft.repair(step | {"where": f"{name} IS NULL"}, f"The gaps can be worked out. {evidence}", sure=False)
+        step = {
+            "derive": {
+                "into": result.name,
+                "value": f"ROUND({formula}, {places})",
+                "on_fail": "flag",
+            }
+        }
+        draft.repair(
+            step | {"where": f"{name} IS NULL"},
+            f"The gaps can be worked out. {evidence}",
+            sure=False,
+        )
     return True

@@ -11,7 +11,20 @@ from dqkit.suggestions.draft import Draft, cells, total
 _EDGE = r"[\s\x{200B}\x{FEFF}\x{2060}\x{AD}]"
 _MISREAD = r"Ã[\x80-\xBF]|â€|Â[\xA0-\xBF]"
 # Written by programs. Other markers, such as "None" or "?", may mean what they say.
-_PLAIN_MARKERS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "(null)", "\\N", "NaN", "nan", "NaT"}
+_PLAIN_MARKERS = {
+    "NA",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "<NA>",
+    "NULL",
+    "null",
+    "(null)",
+    "\\N",
+    "NaN",
+    "nan",
+    "NaT",
+}
 _MARKERS = sorted(MISSING_MARKERS | {"unknown", "undefined", "not applicable", "–", "—"})
 _OR_ZERO = {"nil", "none", "-", "--", "---", "–", "—"}  # among numbers, these may mean 0
 _SENTINEL = r"^-9{2,}(\.0+)?$"
@@ -47,7 +60,9 @@ def empty_markers(draft: Draft) -> None:
         verb = "holds" if sum(columns.values()) == 1 else "hold"
         evidence = f"{cells(sum(columns.values()))} {verb} a marker for a missing value."
         evidence += "" if sure else " It could also be a value of its own."
-        draft.repair({"missing": {"columns": list(columns), "tokens": list(tokens)}}, evidence, sure)
+        draft.repair(
+            {"missing": {"columns": list(columns), "tokens": list(tokens)}}, evidence, sure
+        )
 
 
 def _markers(column: Column) -> list[tuple[str, int, bool]]:
@@ -55,7 +70,10 @@ def _markers(column: Column) -> list[tuple[str, int, bool]]:
     counts = column.non_numbers if column.is_numeric else column.counts
     short = counts.filter(counts["value"].str.len_bytes() <= 16)
     markers = short.filter(short["value"].str.to_lowercase().is_in(_MARKERS))
-    found = [(token, count, _is_sure(token, column, markers["value"])) for token, count in markers.iter_rows()]
+    found = [
+        (token, count, _is_sure(token, column, markers["value"]))
+        for token, count in markers.iter_rows()
+    ]
     if column.is_numeric:
         negative = column.counts.filter(column.distinct.str.starts_with("-"))
         if 0 < negative.height <= 2 and column.counts.height > 5:
@@ -75,4 +93,6 @@ def _is_sure(token: str, column: Column, markers: pl.Series) -> bool | None:
         kind = column.recognition.category
         if kind not in ("us_state", "yes_no", "sex", "civility", "blood_group"):
             return None
-    return token in _PLAIN_MARKERS or (mostly(r"^[^\p{L}]*[0-9][^\p{L}]*$", 0.9) and token.lower() not in _OR_ZERO)
+    return token in _PLAIN_MARKERS or (
+        mostly(r"^[^\p{L}]*[0-9][^\p{L}]*$", 0.9) and token.lower() not in _OR_ZERO
+    )

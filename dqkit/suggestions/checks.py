@@ -32,12 +32,18 @@ def suggest_checks(draft: Draft) -> None:
 
 
 def _formatted(step: dict[str, dict[str, list[str]]]) -> list[str]:
-    return next((step[keyword]["columns"] for keyword in ("date", "pattern") if keyword in step), [])
+    return next(
+        (step[keyword]["columns"] for keyword in ("date", "pattern") if keyword in step), []
+    )
 
 
 def _is_key(column: Column) -> bool:
     whole = not column.missing and column.sample.n_unique() == len(column.sample)
-    if not whole or column.share(r"^[^ .]{1,40}$") < 1 or not column.is_text | column.dtype.is_integer():
+    if (
+        not whole
+        or column.share(r"^[^ .]{1,40}$") < 1
+        or not column.is_text | column.dtype.is_integer()
+    ):
         return False
     if column.recognition.category in ("date", "phone"):
         return False
@@ -50,9 +56,20 @@ def _is_key(column: Column) -> bool:
 def _check_column(draft: Draft, column: Column, is_key: bool) -> None:
     name, category = column.name, column.category
     main, share = column.main_mask
-    is_code = share >= 0.97 and "9" in main and (not column.is_numeric or category is not None or column.share("^0[0-9]") > 0)
-    if category and draft.is_builtin(category) and category.name in ("email", "url", "us_state", "country", "blood_group"):
-        draft.check({"category": {"columns": [name], "is": category.name}}, f"Recognised as {category.name}.")
+    is_code = (
+        share >= 0.97
+        and "9" in main
+        and (not column.is_numeric or category is not None or column.share("^0[0-9]") > 0)
+    )
+    if (
+        category
+        and draft.is_builtin(category)
+        and category.name in ("email", "url", "us_state", "country", "blood_group")
+    ):
+        draft.check(
+            {"category": {"columns": [name], "is": category.name}},
+            f"Recognised as {category.name}.",
+        )
     elif column.dtype.is_temporal() or column.dtype == pl.Boolean:
         return
     elif column.is_numeric and not is_code:
@@ -63,15 +80,30 @@ def _check_column(draft: Draft, column: Column, is_key: bool) -> None:
         evidence = f"The column has {plural(len(values), 'value')} in {column.present:,} rows."
         draft.check({"allowed": {"columns": [name], "values": values.sort().to_list()}}, evidence)
     elif is_code:
-        draft.check({"pattern": {"columns": [name], "mask": main}}, f"About {share:.0%} of the values have this pattern.")
-    elif column.is_text and column.share("[0-9]") >= 0.7 and column.share(f"^.{{1,{LONGEST_MASKED // 2}}}$") == 1:
+        draft.check(
+            {"pattern": {"columns": [name], "mask": main}},
+            f"About {share:.0%} of the values have this pattern.",
+        )
+    elif (
+        column.is_text
+        and column.share("[0-9]") >= 0.7
+        and column.share(f"^.{{1,{LONGEST_MASKED // 2}}}$") == 1
+    ):
         _check_conditional(draft, column)
 
 
 def _is_closed(column: Column) -> bool:
     """Values seen only once tell how likely the next row is to bring a new one."""
-    is_open = column.category is not None and column.category.name in ("first_name", "surname", "city")
-    return not is_open and (column.counts["count"] == 1).sum() <= 0.01 * column.present and column.share("^.{81}") == 0
+    is_open = column.category is not None and column.category.name in (
+        "first_name",
+        "surname",
+        "city",
+    )
+    return (
+        not is_open
+        and (column.counts["count"] == 1).sum() <= 0.01 * column.present
+        and column.share("^.{81}") == 0
+    )
 
 
 def _check_range(draft: Draft, column: Column) -> None:
@@ -83,11 +115,17 @@ def _check_range(draft: Draft, column: Column) -> None:
     # Room for the next batch, at round numbers; what was never negative stays so.
     margin = (high - low) / 2
     unit = Decimal(10) ** math.floor(math.log10(margin))
-    bottom, top = (math.floor((low - margin) / float(unit)) * unit, math.ceil((high + margin) / float(unit)) * unit)
+    bottom, top = (
+        math.floor((low - margin) / float(unit)) * unit,
+        math.ceil((high + margin) / float(unit)) * unit,
+    )
     bounds = {"min": format(max(bottom, Decimal(0)) if low >= 0 else bottom, "f")}
     if high - low <= 20 * ((numbers.quantile(0.75) or 0.0) - (numbers.quantile(0.25) or 0.0)):
         bounds["max"] = format(top, "f")
-    draft.check({"range": {"columns": [column.name], **bounds}}, "Nearly all values lie well inside these bounds.")
+    draft.check(
+        {"range": {"columns": [column.name], **bounds}},
+        "Nearly all values lie well inside these bounds.",
+    )
 
 
 def _check_conditional(draft: Draft, column: Column) -> None:
@@ -103,10 +141,27 @@ def _check_conditional(draft: Draft, column: Column) -> None:
         if name == column.name or not other.is_text or other.counts.height > 60:
             continue
         rows = pl.DataFrame({"value": other.texts.head(20_000), "mask": masks}).drop_nulls()
-        groups = rows.with_columns(text=column.texts.head(20_000).filter(other.texts.head(20_000).is_not_null() & masks.is_not_null()))
-        tops = groups.group_by("value", "mask").agg(fit=pl.len(), texts=pl.col("text").n_unique()).with_columns(rows=pl.col("fit").sum().over("value"))
-        tops = tops.filter(pl.col("fit") >= 0.95 * pl.col("rows"), pl.col("rows") >= _FEWEST_ROWS, pl.col("texts") >= 4)
-        found = tops.sort("rows", "value", descending=[True, False]).select("value", "mask", "fit", "rows").head(5).rows()
+        groups = rows.with_columns(
+            text=column.texts.head(20_000).filter(
+                other.texts.head(20_000).is_not_null() & masks.is_not_null()
+            )
+        )
+        tops = (
+            groups.group_by("value", "mask")
+            .agg(fit=pl.len(), texts=pl.col("text").n_unique())
+            .with_columns(rows=pl.col("fit").sum().over("value"))
+        )
+        tops = tops.filter(
+            pl.col("fit") >= 0.95 * pl.col("rows"),
+            pl.col("rows") >= _FEWEST_ROWS,
+            pl.col("texts") >= 4,
+        )
+        found = (
+            tops.sort("rows", "value", descending=[True, False])
+            .select("value", "mask", "fit", "rows")
+            .head(5)
+            .rows()
+        )
         shapes = Counter(masks.drop_nulls().to_list())
         found = [row for row in found if shapes[row[1]] < 0.8 * shapes.total()]
         if sum(row[2] for row in found) > sum(row[2] for row in best):
@@ -114,33 +169,69 @@ def _check_conditional(draft: Draft, column: Column) -> None:
     for value, shape, fit, count in best:
         where = f"{quote_name(chosen)} = {quote_text(value)}"
         evidence = f"Holds in {fit:,} of {count:,} such rows ({fit / count:.1%})."
-        draft.check({"pattern": {"columns": [column.name], "mask": shape}, "where": where}, evidence)
+        draft.check(
+            {"pattern": {"columns": [column.name], "mask": shape}, "where": where}, evidence
+        )
 
 
 def _offer_reshaping(draft: Draft, columns: list[Column], has_key: bool) -> None:
     if not has_key and columns:
         rows = pl.DataFrame({str(at): column.texts for at, column in enumerate(columns)})
         if repeats := draft.table.height - rows.hash_rows().n_unique():
-            draft.offer({"unique": {"keep": "first"}}, f"{plural(repeats, 'row')} repeat an earlier one in every column.", repeats)
+            draft.offer(
+                {"unique": {"keep": "first"}},
+                f"{plural(repeats, 'row')} repeat an earlier one in every column.",
+                repeats,
+            )
     if 0 < len(empty := [column.name for column in columns if not column.present]) < len(columns):
         draft.offer({"drop": {"columns": empty}}, "These columns are empty.", 0)
     for column in columns:
-        if column.is_text and column.recognition.category == "address" and column.share(r"\b[A-Z]{2},? [0-9]{5}") >= 0.7:
-            _offer_split(draft, column, "split_address", ["number", "street", "unit", "city", "state", "zip"], "full US addresses")
+        if (
+            column.is_text
+            and column.recognition.category == "address"
+            and column.share(r"\b[A-Z]{2},? [0-9]{5}") >= 0.7
+        ):
+            _offer_split(
+                draft,
+                column,
+                "split_address",
+                ["number", "street", "unit", "city", "state", "zip"],
+                "full US addresses",
+            )
         elif column.is_text and holds_full_names(draft, column):
-            _offer_split(draft, column, "split_name", ["title", "given", "middle", "family"], "people's full names")
-        elif column.is_text and column.recognition.category == "phone" and column.main_mask[1] < 0.9:
+            _offer_split(
+                draft,
+                column,
+                "split_name",
+                ["title", "given", "middle", "family"],
+                "people's full names",
+            )
+        elif (
+            column.is_text and column.recognition.category == "phone" and column.main_mask[1] < 0.9
+        ):
             step = {"phone": {"columns": [column.name], "region": "US", "to": "e164"}}
-            draft.offer(step, "The phone numbers have several layouts. Set the region before enabling this.", column.present)
+            draft.offer(
+                step,
+                "The phone numbers have several layouts. Set the region before enabling this.",
+                column.present,
+            )
 
 
 def _offer_split(draft: Draft, column: Column, keyword: str, parts: list[str], what: str) -> None:
     into = {part: unused_name(f"{column.name}_{part}", draft.names) for part in parts}
-    draft.offer({keyword: {"column": column.name, "into": into}}, f"The column holds {what}.", column.present)
+    draft.offer(
+        {keyword: {"column": column.name, "into": into}},
+        f"The column holds {what}.",
+        column.present,
+    )
 
 
 def holds_full_names(draft: Draft, column: Column) -> bool:
     if column.category or column.share(r"^[\p{L}.'’-]+,?( [\p{L}.'’-]+){1,4}$") < 0.8:
         return False
-    given = column.sample.unique().str.extract(r"^(?:[^,]+, )?(?:(?:Mrs?|Ms|Dr|Mme|M)\.? )?(\p{L}+)")
-    return len(given) >= 5 and draft.dictionary["first_name"].accepts(given).sum() >= 0.6 * len(given)
+    given = column.sample.unique().str.extract(
+        r"^(?:[^,]+, )?(?:(?:Mrs?|Ms|Dr|Mme|M)\.? )?(\p{L}+)"
+    )
+    return len(given) >= 5 and draft.dictionary["first_name"].accepts(given).sum() >= 0.6 * len(
+        given
+    )

@@ -16,7 +16,11 @@ _LOOKED_AT = 5_000
 
 def unify_dates(draft: Draft) -> None:
     for column in draft.text_columns():
-        if column.share("[0-9][-/., ].*[0-9]") >= 0.7 and not column.is_numeric and column.recognition.type == "date":
+        if (
+            column.share("[0-9][-/., ].*[0-9]") >= 0.7
+            and not column.is_numeric
+            and column.recognition.type == "date"
+        ):
             _unify(draft, column)
 
 
@@ -26,12 +30,16 @@ def formats_of(counts: pl.DataFrame) -> tuple[Counter[str], Counter[str]]:
     fitting: Counter[str] = Counter()
     proving: Counter[str] = Counter()
     dated = with_dates(values)
-    for spelling, count, ambiguous in dated.drop_nulls("format").select("format", "count", "ambiguous").iter_rows():
+    for spelling, count, ambiguous in (
+        dated.drop_nulls("format").select("format", "count", "ambiguous").iter_rows()
+    ):
         fitting[spelling] += count
         proving[spelling] += 0 if ambiguous else count
     unread = dated.filter(pl.col("format").is_null())
     for spelling in ("%Y-%d-%m", "%Y/%d/%m", "%Y%m%d") if unread.height else ():
-        if count := int(unread["count"].filter(read(unread["short"], spelling).is_not_null()).sum()):
+        if count := int(
+            unread["count"].filter(read(unread["short"], spelling).is_not_null()).sum()
+        ):
             fitting[spelling] = proving[spelling] = count
     return fitting, proving
 
@@ -43,10 +51,17 @@ def read(values: pl.Series, spelling: str) -> pl.Series:
 def as_written(spelling: str, values: pl.Series) -> str:
     """The variant of a format, padded or not, that gives back most of the values unchanged."""
     bare_date = spelling.replace("%d", "%-d").replace("%m", "%-m")
-    variants = [spelling, bare_date, spelling.replace("%d", "%-d"), bare_date.replace("%H", "%-H").replace("%I", "%-I")]
+    variants = [
+        spelling,
+        bare_date,
+        spelling.replace("%d", "%-d"),
+        bare_date.replace("%H", "%-H").replace("%I", "%-I"),
+    ]
     variants += [spelling.replace("%.f", "%.3f"), spelling.replace("%.f", "%.6f")]
     moments = read(values, spelling)
-    return max(dict.fromkeys(variants), key=lambda each: (moments.dt.to_string(each) == values).sum())
+    return max(
+        dict.fromkeys(variants), key=lambda each: (moments.dt.to_string(each) == values).sum()
+    )
 
 
 def _unify(draft: Draft, column: Column) -> None:
@@ -69,19 +84,29 @@ def _unify(draft: Draft, column: Column) -> None:
     fields: dict[str, Any] = {"columns": [column.name], "from": [main, *others], "to": target}
     if any("%y" in spelling for spelling in fields["from"]):
         first_year = moments.dt.year().quantile(0.01) if "%Y" in main else None
-        fields["earliest_year"] = max(1000, min(9900, int(first_year) - 5)) if first_year else _EARLIEST_YEAR
+        fields["earliest_year"] = (
+            max(1000, min(9900, int(first_year) - 5)) if first_year else _EARLIEST_YEAR
+        )
     converted = sum(fitting[spelling] for spelling in others)
     evidence = f"The main format is {target}."
     if not converted and reshaped.is_empty():
         draft.check({"date": fields}, evidence)
         return
     # A day or month of one digit among garbled dates may have lost the other.
-    padding_is_safe = reshaped.is_empty() or (reshaped["count"].sum() > 2 * garbled and not has_time(main))
+    padding_is_safe = reshaped.is_empty() or (
+        reshaped["count"].sum() > 2 * garbled and not has_time(main)
+    )
     if not padding_is_safe and converted:
         fields["where"] = _all_but(column.name, reshaped["value"])
     where = {"where": fields.pop("where")} if "where" in fields else {}
-    evidence += f" Others fit {cells(converted)}." if converted else " Some values are padded differently."
-    draft.repair({"date": fields | {"on_fail": "flag"}, **where}, evidence, sure=padding_is_safe or 0 < converted)
+    evidence += (
+        f" Others fit {cells(converted)}." if converted else " Some values are padded differently."
+    )
+    draft.repair(
+        {"date": fields | {"on_fail": "flag"}, **where},
+        evidence,
+        sure=padding_is_safe or 0 < converted,
+    )
 
 
 def _all_but(name: str, values: pl.Series) -> str:
@@ -95,12 +120,16 @@ def _all_but(name: str, values: pl.Series) -> str:
 def _can_convert(spelling: str, main: str, proof: int, garbled: int) -> bool:
     if spelling == main or "%z" in spelling or has_time(spelling) != has_time(main):
         return False
-    if any(code in spelling and code not in main for code in ("%S", "%.f")) or ("%y" in main and "%Y" in spelling):
+    if any(code in spelling and code not in main for code in ("%S", "%.f")) or (
+        "%y" in main and "%Y" in spelling
+    ):
         return False  # the main format would lose something
     if not proof:
         return spelling[:2] == main[:2]
     # One mistyped digit can make a date look like another order, or like a short year.
-    could_be_typos = "%y" in spelling or (swaps_day_and_month(main, spelling) and spelling[2] == main[2])
+    could_be_typos = "%y" in spelling or (
+        swaps_day_and_month(main, spelling) and spelling[2] == main[2]
+    )
     return proof > 2 * garbled or not could_be_typos
 
 

@@ -37,11 +37,15 @@ class Suggestion:
 
 
 class Draft:
-    def __init__(self, table: pl.DataFrame, dictionary: Dictionary, examples: pl.DataFrame | None) -> None:
+    def __init__(
+        self, table: pl.DataFrame, dictionary: Dictionary, examples: pl.DataFrame | None
+    ) -> None:
         self.table, self.dictionary = table, dictionary
         self.examples = examples
         """Corrected rows as text, with `ROW`, in the order of the table."""
-        self.names = [name for name in data_columns(table.columns) if not table[name].dtype.is_nested()]
+        self.names = [
+            name for name in data_columns(table.columns) if not table[name].dtype.is_nested()
+        ]
         self.suggestions: list[Suggestion] = []
         self.damage: Counter[str] = Counter()
         """How many cells of each column the sure steps have repaired."""
@@ -56,13 +60,19 @@ class Draft:
 
     def text_columns(self) -> Iterator[Column]:
         """The text columns that hold anything, each as it is when its turn comes."""
-        return (column for name in self.names if (column := self.column(name)).is_text and column.present)
+        return (
+            column
+            for name in self.names
+            if (column := self.column(name)).is_text and column.present
+        )
 
     @staticmethod
     def is_builtin(category: Category) -> bool:
         return load_dictionary().get(category.name) is category
 
-    def repair(self, step: dict[str, Any], evidence: str, sure: bool, tolerance: float = 0.25) -> bool:
+    def repair(
+        self, step: dict[str, Any], evidence: str, sure: bool, tolerance: float = 0.25
+    ) -> bool:
         """Suggest a step if it changes anything, and apply it if it is sure. Say if it was.
 
         Examples have the last word: they vouch for a step, or refute it if it spoils `tolerance`
@@ -76,7 +86,9 @@ class Draft:
             sure, evidence = False, f"{evidence} The examples contradict it."
         elif mended > 1 and not sure:
             sure, evidence = True, f"{evidence} The examples bear it out in {cells(mended)}."
-        preview = record.changes.head(200).select("column", "old", "new").unique(maintain_order=True)
+        preview = (
+            record.changes.head(200).select("column", "old", "new").unique(maintain_order=True)
+        )
         self._add(step, evidence, record.changes["row"].n_unique(), sure, "repair", preview)
         if sure:
             self.table = after
@@ -93,9 +105,13 @@ class Draft:
         if flags is None:
             self._add(step, evidence, 0, sure, "check", pl.DataFrame())
         else:
-            preview = flags.head(200).select("column", "value", after="value").unique(maintain_order=True)
+            preview = (
+                flags.head(200).select("column", "value", after="value").unique(maintain_order=True)
+            )
             rows = flags["row"].n_unique()
-            self._add(step, f"{evidence} Flags {plural(rows, 'row')} here.", rows, sure, "check", preview)
+            self._add(
+                step, f"{evidence} Flags {plural(rows, 'row')} here.", rows, sure, "check", preview
+            )
 
     def offer(self, step: dict[str, Any], evidence: str, rows: int) -> None:
         """Suggest a step that removes rows or changes the layout, which is never sure."""
@@ -126,9 +142,19 @@ class Draft:
                 broken += int((was_right & ~is_right).sum())
         return mended, broken
 
-    def _add(self, step: dict[str, Any], evidence: str, rows: int, sure: bool, kind: Kind, preview: pl.DataFrame) -> None:
+    def _add(
+        self,
+        step: dict[str, Any],
+        evidence: str,
+        rows: int,
+        sure: bool,
+        kind: Kind,
+        preview: pl.DataFrame,
+    ) -> None:
         shown: Any = preview.head(_PREVIEW).rows()
-        self.suggestions.append(Suggestion({**step, "note": evidence}, evidence, rows, sure, kind, shown))
+        self.suggestions.append(
+            Suggestion({**step, "note": evidence}, evidence, rows, sure, kind, shown)
+        )
 
 
 def plural(count: int, noun: str) -> str:

@@ -18,7 +18,9 @@ def read_examples(examples: Any, table: pl.DataFrame) -> pl.DataFrame | None:
         raise DqkitError(f"{where}: their row {bad[ROW][0]} is malformed: {bad[FAULT][0]}.")
     number = next((name for name in source.schema if loose_name(name) == "_row"), None)
     if number is None:
-        raise DqkitError(f'{where} need a column "_row": the number of the row that each corrects, from 1.')
+        raise DqkitError(
+            f'{where} need a column "_row": the number of the row that each corrects, from 1.'
+        )
     rows = _row_numbers(given[number], table[ROW], where)
     names = [name for name in source.schema if name != number]
     found = _columns_meant(names, data_columns(table.columns), where)
@@ -48,7 +50,10 @@ def _columns_meant(names: list[str], columns: list[str], where: str) -> dict[str
     try:
         return {name: find_column(name, columns) for name in names}
     except DqkitError as error:
-        in_place = all(name == column or name not in columns for name, column in zip(names, columns, strict=False))
+        in_place = all(
+            name == column or name not in columns
+            for name, column in zip(names, columns, strict=False)
+        )
         if len(names) == len(columns) and in_place:
             return dict(zip(names, columns, strict=True))
         raise DqkitError(f"{where} name a column that the table lacks: {error}") from None

@@ -33,15 +33,27 @@ def established(layout: Layout, votes: pl.DataFrame) -> pl.DataFrame:
         share=_ROWS.sum().over("column", "value") / _ROWS.sum().over("column"),
         rate=_lone_rate(),
     ).filter(_ROWS < _TOTAL)
-    ranked = contested.with_columns(main=pl.col("value").sort_by("rows", "value").last().over(group), most=_ROWS.max().over(group))
+    ranked = contested.with_columns(
+        main=pl.col("value").sort_by("rows", "value").last().over(group),
+        most=_ROWS.max().over(group),
+    )
     expected = _TOTAL * pl.col("rate") * pl.col("share")
-    recurring = ranked.filter(~is_majority(), _ROWS > 1, _ROWS > expected + 3.5 * expected.sqrt() + 0.9)
+    recurring = ranked.filter(
+        ~is_majority(), _ROWS > 1, _ROWS > expected + 3.5 * expected.sqrt() + 0.9
+    )
     # The same typo can be made a few times.
     typos = [
-        rows * 2 <= most and rows <= max(4, most / 20) and is_misspelling(value, main)
+        rows * 2 <= most and rows <= _repeats(value, most) and is_misspelling(value, main)
         for value, main, rows, most in recurring.select("value", "main", "rows", "most").iter_rows()
     ]
-    return recurring.filter(~pl.Series(typos, dtype=pl.Boolean) | (pl.col("share") * _TOTAL > 2 * _ROWS)).select(*group, "value")
+    return recurring.filter(
+        ~pl.Series(typos, dtype=pl.Boolean) | (pl.col("share") * _TOTAL > 2 * _ROWS)
+    ).select(*group, "value")
+
+
+def _repeats(value: str, most: int) -> float:
+    """How often one typo may recur. A number that recurs is soon a number of its own."""
+    return max(4, most / 20) if any(map(str.isalpha, value)) else 3
 
 
 def _lone_rate() -> pl.Expr:
@@ -58,14 +70,22 @@ def tally_exceptions(layout: Layout, votes: pl.DataFrame, varied: pl.DataFrame) 
         .with_columns(rate=_lone_rate())
         .join(varied.with_columns(recurs=True), [*group, "value"], "left")
         .group_by(group)
-        .agg(_TOTAL.first(), pl.first("rate"), most=_ROWS.max(), recurs=pl.col("recurs").any(), decided=is_majority().any())
+        .agg(
+            _TOTAL.first(),
+            pl.first("rate"),
+            most=_ROWS.max(),
+            recurs=pl.col("recurs").any(),
+            decided=is_majority().any(),
+        )
     )
     rate, dissent = pl.col("rate"), _TOTAL - pl.col("most")
     expected = _TOTAL * rate
     crowded = dissent > expected + 4 * expected.sqrt() + 1
     real = pl.col("recurs") | crowded
     # The chance that errors alone leave a key of two, three or four rows without a majority.
-    by_chance = _TOTAL.replace_strict({2: 2, 3: 3, 4: 6, 6: 20}, default=10) * rate ** (_TOTAL * 0.4).floor().add(1)
+    by_chance = _TOTAL.replace_strict({2: 2, 3: 3, 4: 6, 6: 20}, default=10) * rate ** (
+        _TOTAL * 0.4
+    ).floor().add(1)
     undecided = ~pl.col("decided") & ~real
     counted = keys.group_by("column").agg(
         cells=_TOTAL.sum(),

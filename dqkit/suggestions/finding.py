@@ -68,7 +68,9 @@ def find_suggestions(
     if ROW not in table.columns:
         table = table.with_columns(pl.int_range(1, table.height + 1, eager=True).alias(ROW))
     table = pl.DataFrame([table[name] for name in [*data_columns(table.columns), ROW]])
-    return _draft(table.sort(ROW, maintain_order=True), examples, dictionary or load_dictionary()).suggestions
+    return _draft(
+        table.sort(ROW, maintain_order=True), examples, dictionary or load_dictionary()
+    ).suggestions
 
 
 def _draft(table: pl.DataFrame, examples: Any, dictionary: Dictionary) -> Draft:
@@ -88,8 +90,8 @@ def _draft(table: pl.DataFrame, examples: Any, dictionary: Dictionary) -> Draft:
     variants.translate(draft)
     links, implied = Links(draft), implied_pairs(draft)
     learn_trust(draft, links)
-    repair_dependencies(draft, links, implied)
-    repair_implications(draft, implied)
+    blocks = repair_dependencies(draft, links, implied)
+    repair_implications(draft, implied, blocks)
     offer_votes(draft, links)
     learn_rewrites(draft)
     check_arithmetic(draft)
@@ -104,7 +106,11 @@ def _column_names(table: pl.DataFrame, dictionary: Dictionary) -> list[str]:
         found = recognise(values, dictionary)
         is_id = not names and values.n_unique() == len(values) > 1 and not values.null_count()
         kinds = {"integer": "number", "decimal": "number"}
-        names.append(unused_name(found.category or ("id" if is_id else kinds.get(found.type, found.type)), names))
+        names.append(
+            unused_name(
+                found.category or ("id" if is_id else kinds.get(found.type, found.type)), names
+            )
+        )
     return names
 
 
@@ -113,5 +119,9 @@ def _personal(draft: Draft) -> list[str]:
     return [
         column.name
         for column, by_name in zip(map(draft.column, draft.names), named, strict=True)
-        if by_name or (column.is_text and (column.category.personal if column.category else holds_full_names(draft, column)))
+        if by_name
+        or (
+            column.is_text
+            and (column.category.personal if column.category else holds_full_names(draft, column))
+        )
     ]

@@ -22,7 +22,11 @@ def implied_pairs(draft: Draft) -> list[tuple[str, str]]:
     pairs = []
     for key, category in kinds.items():
         parents = [name for name, other in kinds.items() if other.name == category.determines]
-        near = [name for name in parents if len(parents) == 1 or abs(places[name] - places[key]) <= _NEAREST]
+        near = [
+            name
+            for name in parents
+            if len(parents) == 1 or abs(places[name] - places[key]) <= _NEAREST
+        ]
         pairs += [(key, name) for name in near]
     # From the least empty column on, except that a column is repaired before it serves as a key.
     targets = {name for _, name in pairs}
@@ -30,27 +34,52 @@ def implied_pairs(draft: Draft) -> list[tuple[str, str]]:
     return pairs
 
 
-def repair_implications(draft: Draft, pairs: list[tuple[str, str]]) -> None:
+def repair_implications(draft: Draft, pairs: list[tuple[str, str]], blocks: list[set[str]]) -> None:
+    """Within one of `blocks`, a third column vouches for both values, so only gaps are filled."""
     for key, name in pairs:
         category, parent = draft.column(key).listed, draft.column(name).listed
         if category and parent:
-            _repair(draft, draft.column(key), draft.column(name), category, parent)
+            _repair(
+                draft,
+                draft.column(key),
+                draft.column(name),
+                category,
+                parent,
+                any({key, name} < block for block in blocks),
+            )
 
 
 def _implied(keys: pl.Series, category: Category, parent: Category) -> dict[str, dict[str, int]]:
     """For each key, the parents that it may have, with the weight of the likeliest namesake."""
     meanings = category.meanings(keys).drop_nulls("parent")
-    ids = parent.meanings(meanings["parent"]).unique("value", keep="first").select(parent="value", place="id")
+    ids = (
+        parent.meanings(meanings["parent"])
+        .unique("value", keep="first")
+        .select(parent="value", place="id")
+    )
     implied: dict[str, dict[str, int]] = defaultdict(dict)
-    for key, place, weight in meanings.join(ids, "parent", maintain_order="left").select("value", "place", "weight").iter_rows():
+    for key, place, weight in (
+        meanings.join(ids, "parent", maintain_order="left")
+        .select("value", "place", "weight")
+        .iter_rows()
+    ):
         implied[key][place] = max(weight, implied[key].get(place, 0))
     return implied
 
 
-def _repair(draft: Draft, key: Column, target: Column, category: Category, parent: Category) -> None:
+def _repair(
+    draft: Draft, key: Column, target: Column, category: Category, parent: Category, gaps_only: bool
+) -> None:
     implied = _implied(key.distinct.head(50_000), category, parent)
-    places = dict(parent.meanings(target.distinct).unique("value", keep="first").select("value", "id").iter_rows())
-    pairs = pl.DataFrame({"key": key.texts, "value": target.texts}).filter(pl.col("key").is_in(list(implied)))
+    places = dict(
+        parent.meanings(target.distinct)
+        .unique("value", keep="first")
+        .select("value", "id")
+        .iter_rows()
+    )
+    pairs = pl.DataFrame({"key": key.texts, "value": target.texts}).filter(
+        pl.col("key").is_in(list(implied))
+    )
     seen: dict[str, Counter[str | None]] = defaultdict(Counter)
     for name, value, count in pairs.group_by("key", "value").len().sort("key", "value").iter_rows():
         seen[name][value] = count
@@ -60,13 +89,19 @@ def _repair(draft: Draft, key: Column, target: Column, category: Category, paren
             verdicts[places.get(value) in implied[name]] += count * (value in places)
     if verdicts[True] < max(3, _LEAST_SUPPORT * verdicts.total()):
         return
-    spellings = _spellings(target, parent, places, {place for each in implied.values() for place in each})
+    spellings = _spellings(
+        target, parent, places, {place for each in implied.values() for place in each}
+    )
     sure, doubtful, used = [], [], set()
     for name, values in seen.items():
-        right = Counter({value: count for value, count in values.items() if places.get(value) in implied[name]})
+        right = Counter(
+            {value: count for value, count in values.items() if places.get(value) in implied[name]}
+        )
         wrong = [value for value in values if value not in right]
         rows = _rows_for(name, right, implied[name], spellings, values)
-        is_sure = right.total() >= 2 * sum(values[value] for value in wrong if value) and (right.total() > 1 or category.name != "city")
+        is_sure = right.total() >= 2 * sum(values[value] for value in wrong if value) and (
+            right.total() > 1 or category.name != "city"
+        )
         (sure if is_sure else doubtful).extend(rows)
         used |= {name} if wrong else set()
     evidence = (
@@ -74,25 +109,45 @@ def _repair(draft: Draft, key: Column, target: Column, category: Category, paren
         f"{verdicts[True] / verdicts.total():.1%} of the rows bear it out."
     )
     fields = {"key": [key.name], "columns": [target.name], "only_known": True}
+    fields |= {"overrule": []} if gaps_only else {}
     few = len(sure) <= 200
     known = [row for row in sure if few or row[0] in used][:MOST_KNOWN]
     step = {"dependency": fields | {"known": known}}
     if known and not draft.repair(step, evidence, sure=True) and few:
-        draft.check({"dependency": fields | {"fill": [], "respell": [], "overrule": [], "known": known}}, evidence)
+        draft.check(
+            {"dependency": fields | {"fill": [], "respell": [], "overrule": [], "known": known}},
+            evidence,
+        )
     if known := [row for row in doubtful if row[0] in used][:MOST_KNOWN]:
-        draft.repair({"dependency": fields | {"known": known}}, f"{evidence} For these keys few rows do.", sure=False)
+        draft.repair(
+            {"dependency": fields | {"known": known}},
+            f"{evidence} For these keys few rows do.",
+            sure=False,
+        )
 
 
-def _spellings(target: Column, parent: Category, places: dict[str, str], wanted: set[str]) -> dict[str, str]:
+def _spellings(
+    target: Column, parent: Category, places: dict[str, str], wanted: set[str]
+) -> dict[str, str]:
     """How the column writes each parent, or would in its language."""
     language = target.recognition.language or ANY
-    entries = parent.entries.filter("preferred", pl.col("language") == language, pl.col("id").is_in(list(wanted)))
-    spellings = {place: in_case_of(target, text) for place, text in entries.select("id", "text").iter_rows()}
-    return spellings | {places[value]: value for value in target.distinct.reverse() if value in places}
+    entries = parent.entries.filter(
+        "preferred", pl.col("language") == language, pl.col("id").is_in(list(wanted))
+    )
+    spellings = {
+        place: in_case_of(target, text) for place, text in entries.select("id", "text").iter_rows()
+    }
+    return spellings | {
+        places[value]: value for value in target.distinct.reverse() if value in places
+    }
 
 
 def _rows_for(
-    key: str, right: Counter[str], implied: dict[str, int], spellings: dict[str, str], values: Counter[str | None]
+    key: str,
+    right: Counter[str],
+    implied: dict[str, int],
+    spellings: dict[str, str],
+    values: Counter[str | None],
 ) -> list[list[str]]:
     """A key's rows of `known`: the value to give it, then the others that are right too."""
     likeliest = sorted(implied, key=lambda place: (-implied[place], place))
@@ -105,5 +160,7 @@ def _rows_for(
     else:
         plain = len(likeliest) == 1 or implied[likeliest[0]] > 10 * implied[likeliest[1]]
         main = spellings.get(likeliest[0], "") if plain else ""
-    recurring = [value for value, count in values.items() if value and count > max(2, 0.2 * values.total())]
+    recurring = [
+        value for value, count in values.items() if value and count > max(2, 0.2 * values.total())
+    ]
     return [[key, value] for value in dict.fromkeys([main, *right, *named, *recurring])]

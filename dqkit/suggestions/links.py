@@ -30,12 +30,16 @@ class Links:
         height = draft.table.height
         size = min(height, 60_000, max(4_000, _CELLS // max(len(self.names), 1)))
         rows = np.random.default_rng(0).choice(height, size, replace=False)
-        sample = pl.DataFrame({str(at): draft.column(name).texts.gather(rows) for at, name in enumerate(self.names)})
+        sample = pl.DataFrame(
+            {str(at): draft.column(name).texts.gather(rows) for at, name in enumerate(self.names)}
+        )
         # Each value as a number from 1, and 0 where it is missing.
         ranks = sample.select(pl.all().rank("dense").fill_null(0).cast(pl.Int32))
         self._codes = np.ascontiguousarray(ranks.to_numpy()).reshape(size, len(self.names))
         tallies = [np.bincount(codes)[1:].astype(float) for codes in self._codes.T]
-        self._chance = np.array([(n * (n - 1)).sum() / max(n.sum() * (n.sum() - 1), 1) for n in tallies])
+        self._chance = np.array(
+            [(n * (n - 1)).sum() / max(n.sum() * (n.sum() - 1), 1) for n in tallies]
+        )
         self.distinct = {name: len(tally) for name, tally in zip(self.names, tallies, strict=True)}
         self._found: dict[tuple[str, ...], list[Link]] = {}
 
@@ -53,9 +57,18 @@ class Links:
         parts = [name for name in self.names if 1 < self.distinct[name] <= len(self._codes) / 8]
         found = []
         for first, second in combinations(parts[:_KEY_PARTS], 2):
-            alone = {link.column for name in (first, second) for link in self.of(name) if link.strength > 0.75}
+            alone = {
+                link.column
+                for name in (first, second)
+                for link in self.of(name)
+                if link.strength > 0.75
+            }
             if not alone & {first, second}:
-                links = [link for link in self.of(first, second) if link.column not in alone and link.strength >= 0.85]
+                links = [
+                    link
+                    for link in self.of(first, second)
+                    if link.column not in alone and link.strength >= 0.85
+                ]
                 found += [((first, second), links)] if links else []
         return found
 

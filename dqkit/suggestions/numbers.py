@@ -41,7 +41,9 @@ _UNITS = {
     "£": ("gbp", "pounds", "1"),
     "°": ("deg degree", "degrees", "1"),
 }
-_SPELLINGS = {other: unit for unit, (others, _, _) in _UNITS.items() for other in (unit, *others.split())}
+_SPELLINGS = {
+    other: unit for unit, (others, _, _) in _UNITS.items() for other in (unit, *others.split())
+}
 # Words that change what the number says, so that they cannot be dropped.
 _MEANINGFUL = re.compile(
     r"(?i)\b(k|bn?|mn?|mio|thousand|million|billion|plus|more|less|over|under|above|below|up|or|and"
@@ -62,7 +64,9 @@ def _decimal_commas(draft: Draft, column: Column) -> None:
     odd = column.non_numbers.filter(column.non_numbers["value"].str.contains(regex))
     if odd.height and (points := column.share(r"^-?[0-9]+\.[0-9]+$")) >= 0.3:
         step = {"replace": {"columns": [column.name], "regex": regex, "with": "$1.$2"}}
-        evidence = f"{points:.0%} of the values have a decimal point, and {cells(total(odd))} a comma."
+        evidence = (
+            f"{points:.0%} of the values have a decimal point, and {cells(total(odd))} a comma."
+        )
         draft.repair(step, evidence, sure=True)
 
 
@@ -76,14 +80,18 @@ def _unit_of(spelling: str) -> str:
 
 def _units(draft: Draft, column: Column) -> None:
     parts = column.non_numbers.with_columns(parts=pl.col("value").str.extract_groups(_DRESSED))
-    dressed = parts.unnest("parts").drop_nulls("number").with_columns(
-        spelling=pl.coalesce("after", "before", pl.lit("")).str.strip_chars()
+    dressed = (
+        parts.unnest("parts")
+        .drop_nulls("number")
+        .with_columns(spelling=pl.coalesce("after", "before", pl.lit("")).str.strip_chars())
     )
     bare = column.present - total(column.non_numbers)
     if dressed.is_empty() or bare + total(dressed) < 0.7 * column.present:
         return
     spellings: Counter[str] = Counter()
-    for spelling, count in dressed.group_by("spelling", maintain_order=True).agg(pl.sum("count")).head(200).iter_rows():
+    for spelling, count in (
+        dressed.group_by("spelling", maintain_order=True).agg(pl.sum("count")).head(200).iter_rows()
+    ):
         spellings[spelling] = count
     units: Counter[str] = Counter()
     for spelling, count in spellings.items():
@@ -112,21 +120,31 @@ def _mixed_units(draft: Draft, column: Column, spellings: Counter[str], main: st
         return False
     _, quantity, size = _UNITS[main]
     factors = {
-        spelling: format((Decimal(_UNITS[unit][2]) / Decimal(size)).quantize(Decimal("1e-9")).normalize(), "f")
+        spelling: format(
+            (Decimal(_UNITS[unit][2]) / Decimal(size)).quantize(Decimal("1e-9")).normalize(), "f"
+        )
         for spelling in spellings
         if (unit := _unit_of(spelling)) in _UNITS and _UNITS[unit][1] == quantity
     }
     if len(set(factors.values())) < 2:
         return False
     fields = {"columns": [column.name], "decimal": ".", "units": factors, "on_fail": "flag"}
-    draft.repair({"number": fields}, f"The column mixes units of {quantity}. This converts them to {main}.", sure=False)
+    draft.repair(
+        {"number": fields},
+        f"The column mixes units of {quantity}. This converts them to {main}.",
+        sure=False,
+    )
     return True
 
 
 def _one_spelling(draft: Draft, column: Column, dressed: pl.DataFrame, spelling: str) -> None:
     """Nearly every value has its unit, spelt in one way. That is the column's format."""
     others = dressed.filter(pl.col("spelling") != spelling, pl.col("after").is_not_null())
-    known = [text for text in others["spelling"].unique().sort() if text.rstrip(".").isalpha() and _unit_of(text) in _UNITS]
+    known = [
+        text
+        for text in others["spelling"].unique().sort()
+        if text.rstrip(".").isalpha() and _unit_of(text) in _UNITS
+    ]
     known = [text for text in known if text.removesuffix("s") != spelling.removesuffix("s")]
     model = dressed.filter(spelling=spelling).row(0, named=True)
     if known and model["after"]:
@@ -136,7 +154,9 @@ def _one_spelling(draft: Draft, column: Column, dressed: pl.DataFrame, spelling:
         draft.repair(step, f"Nearly all values spell their unit as {spelling}.", sure=True)
 
 
-def _strip(draft: Draft, column: Column, dressed: pl.DataFrame, unit: str, spellings: list[str]) -> None:
+def _strip(
+    draft: Draft, column: Column, dressed: pl.DataFrame, unit: str, spellings: list[str]
+) -> None:
     bare = column.distinct.filter(column.distinct.str.contains(NUMBER))
     numbers = dressed["number"].str.replace_all(",", "").cast(pl.Float64)
     plain = bare.cast(pl.Float64)
@@ -151,20 +171,34 @@ def _strip(draft: Draft, column: Column, dressed: pl.DataFrame, unit: str, spell
         # A lone letter after a number is as often a typo or a suffix as a unit.
         lone_letter = len(unit) == 1 and unit.isalpha() and not (dressed["gap"] == " ").any()
         sure &= not (lone_letter and dressed.height < 3)
-        sure &= unit in _UNITS or not unit.isalpha() or (dressed.height > 2 and (dressed["gap"] == " ").all())
+        sure &= (
+            unit in _UNITS
+            or not unit.isalpha()
+            or (dressed.height > 2 and (dressed["gap"] == " ").all())
+        )
         sure &= not any(_MEANINGFUL.search(text.partition(" ")[2]) for text in spellings)
-        sure &= len(set(re.findall("[$€£¥₹]", "".join(column.non_numbers["value"].head(5_000))))) < 2
+        sure &= (
+            len(set(re.findall("[$€£¥₹]", "".join(column.non_numbers["value"].head(5_000))))) < 2
+        )
         fields.setdefault("units", spellings)
     else:
         sure &= (plain.abs() >= 1000).sum() > dressed.height
-    if not bare.str.contains(r"\.[0-9]*0$").any() and (bare.len() or dressed["number"].str.contains(r"\.0$").any()):
+    if not bare.str.contains(r"\.[0-9]*0$").any() and (
+        bare.len() or dressed["number"].str.contains(r"\.0$").any()
+    ):
         fields["trim_zeros"] = True
-    what = f"the unit {unit} in {len(spellings)} spelling{'s' * (len(spellings) > 1)}" if unit else "grouping marks"
+    what = (
+        f"the unit {unit} in {len(spellings)} spelling{'s' * (len(spellings) > 1)}"
+        if unit
+        else "grouping marks"
+    )
     evidence = f"{cells(total(dressed))} of {column.present:,} have {what}; the column has no one format for it."
     noisy = dressed.filter(pl.col("number").str.contains(_FLOAT_NOISE))["number"].unique().sort()
     stripped = draft.repair({"number": fields | {"on_fail": "flag"}}, evidence, sure)
     if stripped and len(noisy) and not bare.str.contains(_FLOAT_NOISE).any():
-        values = {text: format(Decimal(f"{float(text):.12g}"), "f") for text in noisy if "," not in text}
+        values = {
+            text: format(Decimal(f"{float(text):.12g}"), "f") for text in noisy if "," not in text
+        }
         evidence = "Only the values that had a unit end in floating-point noise."
         draft.repair({"map": {"columns": [column.name], "values": values}}, evidence, sure=True)
 
@@ -173,5 +207,7 @@ def _among(numbers: pl.Series, plain: pl.Series) -> bool:
     """Whether the numbers are of the size of the plain ones, and so in the same unit."""
     low, high = plain.quantile(0, "lower") or 0.0, plain.quantile(1, "higher") or 0.0
     margin = (high - low) / 4
-    inside = numbers.is_between(max(low - margin, low / 4) if low > 0 else low - margin, high + margin)
+    inside = numbers.is_between(
+        max(low - margin, low / 4) if low > 0 else low - margin, high + margin
+    )
     return inside.sum() >= 0.9 * len(numbers)

@@ -62,7 +62,9 @@ def _signs(home: Column, away: Column, traits: dict[str, list[float]]) -> list[_
     return [sign for sign in signs if sign.holds(away.sample).sum() <= 0.15 * len(away.sample)]
 
 
-def _move_back(draft: Draft, names: list[str], home_name: str, away_name: str, traits: dict[str, list[float]]) -> bool:
+def _move_back(
+    draft: Draft, names: list[str], home_name: str, away_name: str, traits: dict[str, list[float]]
+) -> bool:
     home, away = draft.column(home_name), draft.column(away_name)
     for sign in _signs(home, away, traits):
         if not sign.holds(away.distinct).any():
@@ -80,7 +82,13 @@ def _move_back(draft: Draft, names: list[str], home_name: str, away_name: str, t
         else:
             continue
         # Two columns of like values, such as origin and destination, may trade places rightly.
-        unlike = traits[home_name] != traits[away_name] and (bool(sign.regex) or _shapes_differ(home, away))
+        kinds = home.recognition.category, away.recognition.category
+        unlike = (
+            kinds[0] != kinds[1]
+            or not _fit(away, away.texts.filter(rows), rows)
+            or sign.regex in _TRAITS
+            and not away.is_numeric
+        )
         sure = unlike and found >= 2 and found >= 0.4 * strays.sum()
         where = f"{sign.sql(away_name)} AND NOT ({sign.sql(home_name)})"
         evidence = f"In {plural(found, 'row')}, {away_name} holds what looks like {home_name}, and {home_name} does not."
@@ -89,15 +97,13 @@ def _move_back(draft: Draft, names: list[str], home_name: str, away_name: str, t
     return False
 
 
-def _shapes_differ(one: Column, other: Column) -> bool:
-    kinds = one.recognition.category, other.recognition.category
-    return kinds[0] != kinds[1] or not _fit(one, other.sample, None)
-
-
-def _fit(column: Column, values: pl.Series, without: pl.Series | None) -> bool:
+def _fit(column: Column, values: pl.Series, without: pl.Series) -> bool:
     """Whether the values look like those that the column has in its other rows."""
-    others = (column.texts if without is None else column.texts.filter(~without)).drop_nulls()
+    others = column.texts.filter(~without).drop_nulls()
     others, values = others.head(20_000), values.drop_nulls().head(500)
+    if column.is_numeric and (numbers := others.cast(pl.Float64, strict=False)).count():
+        inside = values.cast(pl.Float64, strict=False).is_between(numbers.min(), numbers.max())
+        return inside.sum() >= 0.7 * len(values)
     if not column.is_categorical:
         others, values = mask(others, collapse=True), mask(values, collapse=True)
     return values.is_in(others.implode()).sum() >= 0.7 * len(values)
@@ -142,6 +148,10 @@ def _unmerge(draft: Draft, full: Column, emptied: Column, at: str) -> None:
     elsewhere = full.texts.filter(~gaps).head(2_000).str.contains(regex)
     by_chance = len(suspects) * (elsewhere.sum() + 0.5) / len(elsewhere)
     if found >= 2 and found >= 5 * by_chance:
-        fields = {"column": full.name, "into": emptied.name, **what} | ({"at": at} if at == "start" else {})
+        fields = {"column": full.name, "into": emptied.name, **what} | (
+            {"at": at} if at == "start" else {}
+        )
         evidence = f"Where {emptied.name} is empty, {full.name} often has its value at the {at}; elsewhere it seldom does."
-        draft.repair({"unmerge": fields}, evidence, sure=found >= max(3, 20 * by_chance, len(suspects) / 5))
+        draft.repair(
+            {"unmerge": fields}, evidence, sure=found >= max(3, 20 * by_chance, len(suspects) / 5)
+        )

@@ -50,7 +50,11 @@ def _whole_column(draft: Draft, name: str, pairs: Pairs) -> None:
     elif len(gaps) > 1:
         empty = draft.on_examples(name).is_null()
         wanted = draft.examples[name].filter(empty).to_list()  # type: ignore[index]
-        steps += [{"fill": {"columns": [name], "from": other}} for other in draft.names if draft.on_examples(other).filter(empty).to_list() == wanted][:1]
+        steps += [
+            {"fill": {"columns": [name], "from": other}}
+            for other in draft.names
+            if draft.on_examples(other).filter(empty).to_list() == wanted
+        ][:1]
     for step in steps:
         draft.repair(step, f"Learnt from the corrections in {name}.", sure=False)
 
@@ -60,14 +64,29 @@ def _date_step(draft: Draft, name: str, right: pl.Series) -> list[dict[str, Any]
     if not wanted or wanted.total() < 0.8 * len(right):
         return []
     target = wanted.most_common(1)[0][0]
-    found = [each for each, _ in formats_of(draft.column(name).counts)[0].most_common() if "%y" not in each and has_time(each) >= has_time(target)]
+    found = [
+        each
+        for each, _ in formats_of(draft.column(name).counts)[0].most_common()
+        if "%y" not in each and has_time(each) >= has_time(target)
+    ]
     if not found or found == [target] or "%y" in target:
         return []
-    return [{"date": {"columns": [name], "from": found, "to": as_written(target, right), "on_fail": "flag"}}]
+    return [
+        {
+            "date": {
+                "columns": [name],
+                "from": found,
+                "to": as_written(target, right),
+                "on_fail": "flag",
+            }
+        }
+    ]
 
 
 def _regexes(draft: Draft, name: str, pairs: Pairs) -> None:
-    edited = {old: new for old, new in pairs if old and new and max(len(old), len(new)) <= MAX_LENGTH}
+    edited = {
+        old: new for old, new in pairs if old and new and max(len(old), len(new)) <= MAX_LENGTH
+    }
     examples = list(edited.items())[:_MOST_PAIRS]
     counts = draft.column(name).counts.head(20_000)
     try:
@@ -76,7 +95,11 @@ def _regexes(draft: Draft, name: str, pairs: Pairs) -> None:
         return
     olds = pl.Series([old for old, _ in examples], dtype=pl.String)
     for rewrite in rewrites:
-        solved = [pair for pair, result in zip(examples, rewrite.apply(olds), strict=True) if pair[1] == result]
+        solved = [
+            pair
+            for pair, result in zip(examples, rewrite.apply(olds), strict=True)
+            if pair[1] == result
+        ]
         # One example cannot tell a new digit or word from a correction of that cell alone.
         if "(" in rewrite.regex and solved and (len(solved) > 1 or _only_rearranges(*solved[0])):
             _suggest_rewrite(draft, name, rewrite, solved)
@@ -86,10 +109,17 @@ def _only_rearranges(old: str, new: str) -> bool:
     def characters(text: str) -> Counter[str]:
         return Counter(filter(str.isalnum, text.lower()))
 
-    return characters(new) <= characters(old) and not is_misspelling("".join(filter(str.isalnum, old)), "".join(filter(str.isalnum, new))) or characters(old) == characters(new) != Counter() and mask(pl.Series([old]))[0] != mask(pl.Series([new]))[0]
+    return (
+        characters(new) <= characters(old)
+        and not is_misspelling("".join(filter(str.isalnum, old)), "".join(filter(str.isalnum, new)))
+        or characters(old) == characters(new) != Counter()
+        and mask(pl.Series([old]))[0] != mask(pl.Series([new]))[0]
+    )
 
 
-def _suggest_rewrite(draft: Draft, name: str, rewrite: Rewrite, solved: list[tuple[str, str]]) -> None:
+def _suggest_rewrite(
+    draft: Draft, name: str, rewrite: Rewrite, solved: list[tuple[str, str]]
+) -> None:
     from dqkit.rules.sql.parsing import quote_name, quote_text
 
     main, share = draft.column(name).main_mask
@@ -98,8 +128,18 @@ def _suggest_rewrite(draft: Draft, name: str, rewrite: Rewrite, solved: list[tup
     evidence = f"Learnt from {plural(len(solved), 'correction')} in {name}."
     if rewrite.case:
         where = f"{quote_name(name)} ~ {quote_text(rewrite.regex)}"
-        draft.repair({"case": {"columns": [name], "to": rewrite.case}, "where": where}, evidence, sure=len(solved) > 1 or joins_the_rest)
-    step = {"replace": {"columns": [name], "regex": "(?i)" * bool(rewrite.case) + rewrite.regex, "with": rewrite.replacement}}
+        draft.repair(
+            {"case": {"columns": [name], "to": rewrite.case}, "where": where},
+            evidence,
+            sure=len(solved) > 1 or joins_the_rest,
+        )
+    step = {
+        "replace": {
+            "columns": [name],
+            "regex": "(?i)" * bool(rewrite.case) + rewrite.regex,
+            "with": rewrite.replacement,
+        }
+    }
     draft.repair(step, evidence, sure=joins_the_rest)
 
 
@@ -109,7 +149,9 @@ def _mappings(draft: Draft, name: str, pairs: Pairs) -> None:
     seen = Counter((old, new) for old, new in pairs if old is not None)
     readings = Counter(old for old, _ in seen)
     right = set(draft.examples[name])
-    counts = dict(draft.column(name).counts.filter(pl.col("value").is_in(list(readings))).iter_rows())
+    counts = dict(
+        draft.column(name).counts.filter(pl.col("value").is_in(list(readings))).iter_rows()
+    )
     found: dict[bool, dict[str, str]] = {True: {}, False: {}}
     for (old, new), times in seen.items():
         if readings[old] == 1 and old not in right:

@@ -19,7 +19,8 @@ def learn_trust(draft: Draft, links: Links) -> None:
     wrong = [
         name
         for name in draft.names
-        if name in draft.examples and draft.on_examples(name).ne_missing(draft.examples[name]).sum() >= 2
+        if name in draft.examples
+        and draft.on_examples(name).ne_missing(draft.examples[name]).sum() >= 2
     ]
     if not (found := _key_and_source(draft, links, wrong)):
         return
@@ -31,7 +32,9 @@ def learn_trust(draft: Draft, links: Links) -> None:
     pooled = pl.concat(claims.values())
     accuracy = {name: _accuracy(claims[name], pooled) for name in columns}
     # The columns with the best sources come first, since the others may fall back on them.
-    for name in sorted(columns, key=lambda name: -claims[name]["right"].sum() / claims[name].height):
+    for name in sorted(
+        columns, key=lambda name: -claims[name]["right"].sum() / claims[name].height
+    ):
         least = max(_TRUSTED, max(accuracy[name].values()) - _BEHIND)
         order = [each for each, share in accuracy[name].items() if share >= least]
         if order:
@@ -46,14 +49,25 @@ def learn_trust(draft: Draft, links: Links) -> None:
             draft.repair({"trust": fields | fallback}, evidence, sure=False, tolerance=1)
 
 
-def _key_and_source(draft: Draft, links: Links, wrong: list[str]) -> tuple[str, str, list[str]] | None:
+def _key_and_source(
+    draft: Draft, links: Links, wrong: list[str]
+) -> tuple[str, str, list[str]] | None:
     """A column that names things, and one that gives each thing at most a row per value."""
     keys = [name for name in draft.names if name not in wrong]
-    explained = {key: [link.column for link in links.of(key, least=0.15) if link.column in wrong] for key in keys}
-    for key in sorted((key for key in keys if explained[key]), key=lambda key: -len(explained[key]))[:3]:
+    explained = {
+        key: [link.column for link in links.of(key, least=0.15) if link.column in wrong]
+        for key in keys
+    }
+    for key in sorted(
+        (key for key in keys if explained[key]), key=lambda key: -len(explained[key])
+    )[:3]:
         for source in keys:
-            if source != key and 1 < links.distinct[source] <= min(_MOST_SOURCES, draft.table.height / 5):
-                pairs = pl.DataFrame({"key": draft.column(key).texts, "source": draft.column(source).texts})
+            if source != key and 1 < links.distinct[source] <= min(
+                _MOST_SOURCES, draft.table.height / 5
+            ):
+                pairs = pl.DataFrame(
+                    {"key": draft.column(key).texts, "source": draft.column(source).texts}
+                )
                 if pairs.n_unique() >= 0.9 * pairs.height:
                     return key, source, explained[key]
     return None
@@ -69,8 +83,17 @@ def _shapes(draft: Draft, name: str) -> list[str]:
 def _claims(draft: Draft, key: str, source: str, name: str, shapes: list[str]) -> pl.DataFrame:
     """What each `source` says about each `key` in the examples, and whether it is `right`."""
     assert draft.examples is not None
-    truth = pl.DataFrame({"key": draft.on_examples(key), "truth": draft.examples[name]}).drop_nulls().unique("key", keep="first")
-    rows = pl.DataFrame({part: draft.column(each).texts for part, each in (("key", key), ("source", source), ("value", name))})
+    truth = (
+        pl.DataFrame({"key": draft.on_examples(key), "truth": draft.examples[name]})
+        .drop_nulls()
+        .unique("key", keep="first")
+    )
+    rows = pl.DataFrame(
+        {
+            part: draft.column(each).texts
+            for part, each in (("key", key), ("source", source), ("value", name))
+        }
+    )
     claims = rows.drop_nulls().join(truth, "key")
     if shapes:
         claims = claims.filter(mask(claims["value"], collapse=True).is_in(shapes))
@@ -87,17 +110,26 @@ def _accuracy(claims: pl.DataFrame, pooled: pl.DataFrame) -> dict[str, float]:
     errors = ((~pl.col("right")).sum() + 0.2) / (pl.sum("usual_error") + 0.2)
     expected = (1 - errors * claims["usual_error"][0]).clip(0)
     overall = pooled.group_by("source").agg(expected.round(9)).sort("source")
-    shares = {source: (hits[source][True] + 5 * share) / (hits[source].total() + 5) for source, share in overall.iter_rows()}
+    shares = {
+        source: (hits[source][True] + 5 * share) / (hits[source].total() + 5)
+        for source, share in overall.iter_rows()
+    }
     return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
 
-def _fallback(draft: Draft, key: str, name: str, claims: pl.DataFrame, order: list[str]) -> dict[str, str]:
+def _fallback(
+    draft: Draft, key: str, name: str, claims: pl.DataFrame, order: list[str]
+) -> dict[str, str]:
     """The column, if any, that holds the right value in the examples where no trusted source speaks."""
     assert draft.examples is not None
     spoken = claims.filter(pl.col("source").is_in(order))["key"]
     silent = ~draft.on_examples(key).is_in(spoken.implode()) & draft.examples[name].is_not_null()
     truth = draft.examples[name].filter(silent)
-    hits = {other: (draft.on_examples(other).filter(silent) == truth).sum() for other in draft.names if other != name}
+    hits = {
+        other: (draft.on_examples(other).filter(silent) == truth).sum()
+        for other in draft.names
+        if other != name
+    }
     best = max(hits, key=hits.__getitem__)
     return {"otherwise": best} if hits[best] and hits[best] >= 0.5 * len(truth) else {}
 
@@ -107,8 +139,12 @@ def offer_votes(draft: Draft, links: Links) -> None:
     if draft.examples is not None:
         return
     for key in draft.names[:30]:
-        disputed = [link.column for link in links.of(key) if link.agreement < 0.8]
-        if len(disputed) > 1 and (found := _key_and_source(draft, links, disputed)) and found[0] == key:
+        disputed = [link.column for link in links.of(key) if link.agreement < 0.8 and not draft.column(link.column).is_numeric]
+        if (
+            len(disputed) > 2
+            and (found := _key_and_source(draft, links, disputed))
+            and found[0] == key
+        ):
             evidence = (
                 f"Rows about one {key} come from several values of {found[1]} and disagree. This takes the "
                 f"majority; with corrected examples, dqkit learns which {found[1]} to trust instead."

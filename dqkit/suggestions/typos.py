@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 import polars as pl
@@ -20,7 +21,7 @@ from dqkit.match.slips import Slip, find_slip
 
 SURE_ODDS, OFFERED_ODDS = 30.0, 0.3
 _COMPARISONS = 2_000_000
-_RAREST = 30_000
+_RAREST, _MOST_PAIRS = 30_000, 10_000
 _TELLING = 800  # a frequent text's count over its chance of look-alikes, from which typos show
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"[^\W_]*$"), re.compile(r"[^\W_]*")
 
@@ -34,6 +35,8 @@ class Candidate:
     slip: Slip
     lookalikes: float
     """How many right texts are expected to be such a slip away from `meant`."""
+    support: float = 1.0
+    """How much likelier the rest of its rows is beside `meant` than beside any value."""
     odds: float = 0.0
     share: float = 1.0
     """The chance that, of the texts it could be a typo of, this one was meant."""
@@ -53,21 +56,38 @@ class Vocabulary:
     exposed: int = 0
     """The cells in which a typo would have been telling."""
 
-    def search(self, fewest: int = 3) -> "Vocabulary":
-        rare = self.counts.filter(self.counts["count"] * 2 <= self.counts["count"].max()).tail(_RAREST)
-        frequent = self.counts.filter(self.counts["count"] >= fewest).head(_COMPARISONS // max(rare.height, 1))
+    def search(self, fewest: int = 3, habit: str = "") -> "Vocabulary":
+        """Find the candidates. Where typos nearly all bring in one character, `habit`, a text
+        with it needs no frequent neighbour, and may have it several times."""
+        rare = self.counts.filter(
+            self.counts["count"] * 2 <= (self.counts["count"].max() or 0)
+        ).tail(_RAREST)
+        frequent = self.counts.filter(self.counts["count"] >= fewest).head(
+            _COMPARISONS // max(rare.height, 1)
+        )
         counts = dict(frequent.iter_rows()) | dict(rare.iter_rows())
         pairs = _slips(rare["value"].to_list(), frequent["value"].to_list())
-        pairs = [pair for pair in pairs if counts[pair[1]] >= 2 * counts[pair[0]] and _is_possible(pair[2])]
+        pairs = [
+            pair
+            for pair in pairs
+            if counts[pair[1]] >= 2 * counts[pair[0]]
+        ]
+        if habit:
+            counts |= dict(self.counts.head(2_000).iter_rows())
+            pairs = list(dict.fromkeys(pairs + _habitual_slips(habit, counts)))
         typed = {text for text, meant, _ in pairs if counts[text] < max(3, counts[meant] / 10)}
         density = _Density([text for text in counts if text not in typed] if pairs else [])
         for text, meant, slip in pairs:
-            lookalikes = max(_prior(text, meant, slip), density.near(meant, slip), self.least_lookalikes)
-            self.candidates.append(Candidate(text, meant, counts[text], counts[meant], slip, lookalikes))
+            lookalikes = max(
+                _prior(text, meant, slip), density.near(meant, slip), self.least_lookalikes
+            )
+            self.candidates.append(
+                Candidate(text, meant, counts[text], counts[meant], slip, lookalikes)
+            )
         self.exposed = sum(
             count
             for text, count in frequent.iter_rows()
-            if count >= _TELLING * max(_by_length(len(text)), density.near(text, None))
+            if count >= 8 and count >= _TELLING * max(_by_length(len(text)), density.near(text, None))
         )
         return self
 
@@ -81,32 +101,65 @@ class Vocabulary:
         return list({each.typed: each for each in self.candidates if each.is_telling}.values())
 
 
-def _slips(rare: list[str], frequent: list[str]) -> list[tuple[str, str, Slip]]:
-    if not rare or not frequent:
+def _slips(rare: list[str], frequent: list[str], most: int = 2) -> list[tuple[str, str, Slip]]:
+    """The pairs within `most` slips, apart from those that differ in their digits alone."""
+    texts = pl.Series([*rare, *frequent], dtype=pl.String)
+    outlines = texts.str.replace_all("[-+.,0-9]+", "").rank("dense").to_numpy()
+    if not rare or not frequent or outlines.max() == 1:
         return []
-    distances = cdist(rare, frequent, scorer=OSA.distance, score_cutoff=1, dtype=np.int8)
-    pairs = [(rare[row], frequent[column]) for row, column in zip(*np.nonzero(distances == 1), strict=True)]
-    if len(rare) * len(frequent) <= 100_000:  # a letter that is wrong throughout
-        by_length = defaultdict(list)
-        for text in frequent:
-            by_length[len(text)].append((text, set(text)))
-        for text in rare:
-            letters = set(text)
-            pairs += [(text, meant) for meant, own in by_length[len(text)] if len(own - letters) <= 1 >= len(letters - own)]
-    return [(text, meant, slip) for text, meant in dict.fromkeys(pairs) if (slip := find_slip(text, meant))]
+    distances = cdist(rare, frequent, scorer=OSA.distance, score_cutoff=most, dtype=np.int8)
+    rows, columns = np.nonzero(distances <= most)
+    is_long = texts.str.len_chars().to_numpy()[len(rare) + columns] >= 8
+    wanted = outlines[rows] != outlines[len(rare) + columns]
+    wanted &= (distances[rows, columns] == 1) | is_long
+    found = []
+    for row, column in list(zip(rows[wanted].tolist(), columns[wanted].tolist(), strict=True))[:_MOST_PAIRS]:
+        typed, meant = rare[row], frequent[column]
+        slip = find_slip(typed, meant) if distances[row, column] == 1 else _garbled(typed, meant)
+        if slip and _is_possible(slip):
+            found.append((typed, meant, slip))
+    return found
+
+
+def _garbled(typed: str, meant: str) -> Slip | None:
+    """Two slips, if both are within long words."""
+    pairs = list(zip_longest(typed.lower().split(), meant.lower().split(), fillvalue=""))
+    changed = [word for pair in pairs if pair[0] != pair[1] for word in pair]
+    is_plain = changed and all(len(word) > 4 and word.isalpha() for word in changed)
+    return Slip("garbled", meant, typed, 0) if is_plain else None
+
+
+def _habitual_slips(habit: str, counts: dict[str, int]) -> list[tuple[str, str, Slip]]:
+    by_length = defaultdict(list)
+    for text in list(counts)[:2_000]:
+        by_length[len(text)].append(text)
+    return [
+        (text, meant, slip)
+        for text in [text for text in counts if habit in text][:2_000]
+        for meant in by_length[len(text)]
+        if counts[meant] >= counts[text]
+        and (slip := find_slip(text, meant))
+        and slip.typed == habit
+        and _is_possible(slip)
+    ]
 
 
 def _is_possible(slip: Slip) -> bool:
     """Other digits or signs make another number, and another case is a variant and no typo."""
-    return not re.fullmatch(r"[-+.,\d]+", slip.meant + slip.typed) and slip.meant.lower() != slip.typed.lower()
+    return (
+        not re.fullmatch(r"[-+.,\d]+", slip.meant + slip.typed)
+        and slip.meant.lower() != slip.typed.lower()
+    )
 
 
 def _by_length(length: int) -> float:
-    return {0: 1.0, 1: 1.0, 2: 0.5, 3: 0.2, 4: 0.04}.get(length, 0.01)
+    return {0: 1.0, 1: 1.0, 2: 1.0, 3: 0.2, 4: 0.04}.get(length, 0.01)
 
 
 def _prior(typed: str, meant: str, slip: Slip) -> float:
     """Short words, codes and endings often have right look-alikes: Type A, XII, Francis/Frances."""
+    if slip.kind == "garbled":  # Northeast and Northwest, Married and Unmarried
+        return 0.05
     before = _WORD_BEFORE.search(meant[: slip.at])[0]  # type: ignore[index]
     word = before + _WORD_AFTER.match(meant[slip.at :])[0]  # type: ignore[index]
     if slip.kind == "changed" and slip.typed.isalpha() and not slip.meant.isalpha():
@@ -127,11 +180,8 @@ class _Density:
         some = texts[:: len(texts) * len(texts) // _COMPARISONS + 1][:400]
         self._texts = Counter(map(self._band, some))
         self._pairs: Counter[tuple[int, bool]] = Counter()
-        if some:
-            distances = cdist(some, texts, scorer=OSA.distance, score_cutoff=1, dtype=np.int8)
-            for row, column in list(zip(*np.nonzero(distances == 1), strict=True))[:5_000]:
-                if (slip := find_slip(some[row], texts[column])) and _is_possible(slip):
-                    self._pairs[self._band(some[row]), self._mixes(slip)] += 1
+        for text, _, slip in _slips(some, texts, most=1):
+            self._pairs[self._band(text), self._mixes(slip)] += 1
 
     def near(self, text: str, slip: Slip | None) -> float:
         band = self._band(text)
@@ -155,26 +205,34 @@ class Habits:
             found += vocabulary.telling
             cells += _cells(vocabulary.telling)
             exposed += vocabulary.exposed
-        self.rate = _proven(len(found), cells, exposed)
+        self.rate = _proven(sum(each.slip.kind != "garbled" for each in found), cells, exposed)
         self._seen = Counter(map(_habit, (each.slip for each in found)))
+
+    @property
+    def marked(self) -> str:
+        """The character that most typos put in place of another, if there is one."""
+        (kind, typed), count = self._seen.most_common(1)[0] if self._seen else (("", ""), 0)
+        return typed if kind == "changed" and count >= max(8, self._seen.total() / 2) else ""
 
     def weigh(self, vocabulary: Vocabulary, least_rate: float = 0.0) -> list[Candidate]:
         """Give each candidate its odds, and return the best reading of each text."""
         telling = vocabulary.telling
-        rate = _proven(len(telling), _cells(telling), vocabulary.exposed)
+        rate = _proven(sum(each.slip.kind != "garbled" for each in telling), _cells(telling), vocabulary.exposed)
         if self.rate:  # a column with few typos in many cells is cleaner than its table
-            rate = max(rate, (max(_cells(telling) - 1, 0) + 2) / (vocabulary.exposed + 2 / self.rate))
+            rate = max(
+                rate, (max(_cells(telling) - 1, 0) + 2) / (vocabulary.exposed + 2 / self.rate)
+            )
         readings = defaultdict(list)
         for each in vocabulary.candidates:
             each.odds = self._odds(each, max(rate, least_rate))
             readings[each.typed].append(each)
         best = []
         for rivals in readings.values():
-            best.append(max(rivals, key=self._weight))
-            weight = self._weight(best[-1])
+            weights = [self._weight(each) * each.support for each in rivals]
+            best.append(rivals[weights.index(max(weights))])
             # A lost digit could have been any, and the column may lack the number that was meant.
             unseen = 10 * vocabulary.novelty * best[-1].slip.meant.isdigit() / best[-1].meant_count
-            best[-1].share = weight / (sum(map(self._weight, rivals)) + weight * unseen)
+            best[-1].share = max(weights) / (sum(weights) + self._weight(best[-1]) * unseen)
         return best
 
     def _weight(self, each: Candidate) -> float:
@@ -182,6 +240,8 @@ class Habits:
 
     def _chance(self, each: Candidate) -> float:
         others = max(self._seen[_habit(each.slip)] - each.is_telling, 0)
+        if each.slip.kind == "garbled":  # unusual, until the table shows several
+            return max(others - 3, 0.2) / (self._seen.total() + 20)
         return (others + 20 * _usual(each.slip)) / (self._seen.total() + 20)
 
     def _odds(self, each: Candidate, rate: float) -> float:
@@ -190,7 +250,9 @@ class Habits:
             return 0.0
         as_typo = min(expected, 1.0)
         if each.count > max(1, expected):
-            by_chance = math.exp(each.count * math.log(expected) - expected - math.lgamma(each.count + 1))
+            by_chance = math.exp(
+                each.count * math.log(expected) - expected - math.lgamma(each.count + 1)
+            )
             # People also repeat their own typos.
             by_habit = as_typo * 0.2 / each.count**2 * (each.meant_count >= 10 * each.count)
             as_typo = max(by_chance, by_habit)

@@ -1,7 +1,6 @@
 """Values that say the same in another case, layout, language or abbreviation."""
 
 import re
-from collections import Counter
 
 import polars as pl
 
@@ -23,7 +22,11 @@ def merge_variants(draft: Draft) -> None:
         if not column.is_numeric and column.counts.height <= _MOST_VALUES
     }
     # As with typos: stray variants of well-established values show that the table has them.
-    telling = sum(each.filter(pl.col("main_count") >= 10 * _COUNT, "plain").height for each in found.values() if each.height)
+    telling = sum(
+        each.filter(pl.col("main_count") >= 10 * _COUNT, "plain").height
+        for each in found.values()
+        if each.height
+    )
     cell_count = sum(draft.column(name).present for name in found)
     rate = max(telling - 2, 0) / max(cell_count, 1)
     for name, variants in found.items():
@@ -42,8 +45,12 @@ def _variants(column: Column) -> pl.DataFrame:
     def bare(text: pl.Expr) -> pl.Expr:
         return text.str.to_lowercase().str.replace_all(r"\s+", " ")
 
-    mains = keyed.with_columns(main=_VALUE.first().over("key"), main_count=_COUNT.first().over("key"))
-    return mains.filter(_VALUE != pl.col("main")).with_columns(plain=bare(_VALUE) == bare(pl.col("main")))
+    mains = keyed.with_columns(
+        main=_VALUE.first().over("key"), main_count=_COUNT.first().over("key")
+    )
+    return mains.filter(_VALUE != pl.col("main")).with_columns(
+        plain=bare(_VALUE) == bare(pl.col("main"))
+    )
 
 
 def _merge(draft: Draft, column: Column, variants: pl.DataFrame, rate: float) -> None:
@@ -53,12 +60,16 @@ def _merge(draft: Draft, column: Column, variants: pl.DataFrame, rate: float) ->
     wordy = _VALUE.str.contains(r"\p{L}{3}") & ~_VALUE.str.contains(r"^\S*[0-9]\S*$")
     is_listed = column.listed is not None and column.listed.entries.height < 5_000
     evident = (pl.col("main_count") * rate >= 0.02) & (pl.col("main_count") >= 2 * _COUNT * _COUNT)
-    sure = (pl.col("plain") & ((wordy & is_categorical) | is_listed | evident)) | (evident & (pl.col("main_count") >= 20 * _COUNT))
+    sure = (pl.col("plain") & ((wordy & is_categorical) | is_listed | evident)) | (
+        evident & (pl.col("main_count") >= 20 * _COUNT)
+    )
     if is_listed:
         sure = pl.lit(True)
     for is_sure, chosen in ((True, variants.filter(sure)), (False, variants.filter(~sure))):
         if chosen.height:
-            values = dict(chosen.head(MOST_ENTRIES).sort("main", "value").select("value", "main").iter_rows())
+            values = dict(
+                chosen.head(MOST_ENTRIES).sort("main", "value").select("value", "main").iter_rows()
+            )
             evidence = (
                 "Each differs from a more frequent value only by case, accents, spaces or "
                 f"punctuation: {plural(chosen.height, 'spelling')} in {cells(total(chosen))}."
@@ -74,11 +85,22 @@ def _follow_case(draft: Draft, column: Column, proven: bool) -> None:
                 return
             main, share = column.main_mask
             is_code = share >= 0.8 and "9" in main and (mask(odd["value"]) == main).all()
-            wholly = (odd["value"] == (odd["value"].str.to_lowercase() if case == "upper" else odd["value"].str.to_uppercase())).all()
+            wholly = (
+                odd["value"]
+                == (
+                    odd["value"].str.to_lowercase()
+                    if case == "upper"
+                    else odd["value"].str.to_uppercase()
+                )
+            ).all()
             if not wholly and odd["value"].str.contains("[0-9]").any():
                 return
             evidence = f"All but {cells(total(odd))} are in {case} case."
-            draft.repair({"case": {"columns": [column.name], "to": case}}, evidence, odd.height > 2 and wholly and (is_code or proven))
+            draft.repair(
+                {"case": {"columns": [column.name], "to": case}},
+                evidence,
+                odd.height > 2 and wholly and (is_code or proven),
+            )
             return
 
 
@@ -86,10 +108,19 @@ def follow_layout(draft: Draft) -> None:
     """Codes with the digits and letters of the main pattern, but other marks between them."""
     for column in draft.text_columns():
         main, share = column.main_mask
-        if share < 0.6 or main.count("9") < 5 or re.fullmatch(r"-?9+\.9+", main) or column.recognition.type == "date":
+        if (
+            share < 0.6
+            or main.count("9") < 5
+            or re.fullmatch(r"-?9+\.9+", main)
+            or column.recognition.type == "date"
+        ):
             continue
         odd = column.counts.filter(~column.distinct.str.contains(f"^{mask_regex(main)}$"))
-        masks = odd.group_by(mask=mask(odd["value"]), maintain_order=True).agg(_COUNT.sum()).rows() if odd.height else []
+        masks = (
+            odd.group_by(mask=mask(odd["value"]), maintain_order=True).agg(_COUNT.sum()).rows()
+            if odd.height
+            else []
+        )
         fitting = {each: count for each, count in masks[:200] if _relaid(each, main)}
         if fitting:
             _relay(draft, column, main, fitting, garbled=total(odd) - sum(fitting.values()))
@@ -118,11 +149,19 @@ def _relay(draft: Draft, column: Column, main: str, fitting: dict[str, int], gar
     ] * (not repairs)
     fields = {"columns": [column.name], "mask": main, "repairs": repairs, "on_fail": "flag"}
     count = sum(fitting.values())
-    evidence = f"The main pattern is {main}; {cells(count)} have its digits and letters with other marks."
+    evidence = (
+        f"The main pattern is {main}; {cells(count)} have its digits and letters with other marks."
+    )
     # Where marks split numbers of varying width, as in 1.12.3 and 11.2.3, their places matter.
     same_cuts = all(_cuts(each) <= _cuts(main) or _cuts(main) <= _cuts(each) for each in fitting)
     strict = column.main_mask[1] >= 0.8 or column.recognition.category == "phone"
-    draft.repair({"pattern": fields}, evidence, sure=strict and (same_cuts or column.recognition.category == "phone") and (count > garbled or count > 20))
+    draft.repair(
+        {"pattern": fields},
+        evidence,
+        sure=strict
+        and (same_cuts or column.recognition.category == "phone")
+        and (count > garbled or count > 20),
+    )
 
 
 def _cuts(shape: str) -> set[int]:
@@ -131,7 +170,9 @@ def _cuts(shape: str) -> set[int]:
 
 
 def _restore_zeros(draft: Draft, column: Column, odd: pl.DataFrame, width: int) -> None:
-    short = odd["value"].filter(odd["value"].str.contains(f"^[1-9][0-9]{{{width - 3},{width - 2}}}$"))
+    short = odd["value"].filter(
+        odd["value"].str.contains(f"^[1-9][0-9]{{{width - 3},{width - 2}}}$")
+    )
     if len(short) and column.category and len(short) == odd.height:
         valid = column.category.accepts(short.str.zfill(width)).all()
         evidence = f"With leading zeros, which spreadsheets drop, each short value is a valid {column.category.name}."
@@ -151,7 +192,9 @@ def translate(draft: Draft) -> None:
 def _translate(draft: Draft, column: Column, category: Category) -> None:
     language = column.recognition.language or ANY
     counts = column.counts.head(_MOST_VALUES)
-    meant = category.spellings(counts["value"], language).join(counts, "value", maintain_order="right")
+    meant = category.spellings(counts["value"], language).join(
+        counts, "value", maintain_order="right"
+    )
     meant = meant.with_columns(is_own=fold(_VALUE) == fold(pl.col("text")))
     labelled = category.meanings(meant.filter(~pl.col("is_own"))["value"]).filter("preferred")
     translations = set(labelled["value"])
@@ -170,15 +213,18 @@ def _translate(draft: Draft, column: Column, category: Category) -> None:
             if keys[value] != keys[target] and _may_become(value, target):
                 (twice if native else alone)[value] = target
     abroad = _namesakes(draft, column, category, [*twice, *alone])
-    mixed = any(value in translations for value in twice)
-    languages = Counter(labelled.unique(["value", "language"]).filter(~pl.col("language").str.starts_with("code"))["value"])
-    sure = twice | {value: target for value, target in alone.items() if mixed and value in languages}
+    foreign = set(labelled.filter(~pl.col("language").str.starts_with("code"))["value"])
+    # A name that is the only one of its thing stays, unless the column plainly mixes languages.
+    mixed = len(foreign & set(twice)) > 1 and not language.startswith("code")
+    sure = twice | {value: target for value, target in alone.items() if mixed and value in foreign}
     sure = {value: target for value, target in sure.items() if value not in abroad}
     rest = {value: target for value, target in (twice | alone).items() if value not in sure}
     where = f"most are in {language}" if language != ANY else "the most frequent is kept"
     for is_sure, values in ((True, sure), (False, rest)):
         if values:
-            evidence = f"The dictionary knows these as other names for the same {category.name}; {where}."
+            evidence = (
+                f"The dictionary knows these as other names for the same {category.name}; {where}."
+            )
             draft.repair({"map": {"columns": [column.name], "values": values}}, evidence, is_sure)
 
 
@@ -189,12 +235,30 @@ def _may_become(value: str, target: str) -> bool:
 
 def _namesakes(draft: Draft, column: Column, category: Category, values: list[str]) -> set[str]:
     """Names that some row uses for another place: London beside Canada is not Londres."""
-    parents = [other for other in draft.text_columns() if values and other.listed and other.listed.name == category.determines]
+    parents = [
+        other
+        for other in draft.text_columns()
+        if values and other.listed and other.listed.name == category.determines
+    ]
     if not parents or not (parent := parents[0].listed):
         return set()
-    rows = pl.DataFrame({"value": column.texts, "parent": parents[0].texts}).filter(_VALUE.is_in(values)).unique()
+    rows = (
+        pl.DataFrame({"value": column.texts, "parent": parents[0].texts})
+        .filter(_VALUE.is_in(values))
+        .unique()
+    )
     places = parent.meanings(rows["parent"]).select(parent="value", place="id")
-    others = category.meanings(rows["value"]).filter("preferred", pl.col("id") != pl.col("id").first().over("value"))
+    others = category.meanings(rows["value"]).filter(
+        "preferred", pl.col("id") != pl.col("id").first().over("value")
+    )
     others = others.filter(pl.col("parent").is_not_null()).select("value", place="parent")
-    mains = category.meanings(rows["value"]).unique("value", keep="first").select("value", place="parent")
-    return set(rows.join(places, "parent").join(others.join(mains, ["value", "place"], "anti"), ["value", "place"])["value"])
+    mains = (
+        category.meanings(rows["value"])
+        .unique("value", keep="first")
+        .select("value", place="parent")
+    )
+    return set(
+        rows.join(places, "parent").join(
+            others.join(mains, ["value", "place"], "anti"), ["value", "place"]
+        )["value"]
+    )

@@ -59,7 +59,9 @@ class InCategory(RowStep):
                 new = self._rewritten(values)
                 outcome.values[name] = values = choose(new.is_not_null(), new, values)
             failed = (~per_distinct(values, self._category.accepts)).set(values.is_null(), None)
-            outcome.tests.append(Test(name, failed, f"{name} is not a known {self.is_}", self.on_fail))
+            outcome.tests.append(
+                Test(name, failed, f"{name} is not a known {self.is_}", self.on_fail)
+            )
         return outcome
 
     def _rewritten(self, values: pl.Series) -> pl.Series:
@@ -67,8 +69,13 @@ class InCategory(RowStep):
         read = distinct
         if self.typos:
             keys, listed_here = folded(distinct), category.accepts(distinct)
-            meant = [None if known else category.nearest(key) for key, known in zip(keys, listed_here, strict=True)]
+            meant = [
+                None if known else category.nearest(key)
+                for key, known in zip(keys, listed_here, strict=True)
+            ]
             read = pl.Series(meant, dtype=pl.String).fill_null(distinct)
         spellings = category.spellings(read, self.language or ANY)
-        new = read.replace_strict(spellings["value"], spellings["text"], default=None, return_dtype=pl.String)
+        new = read.replace_strict(
+            spellings["value"], spellings["text"], default=None, return_dtype=pl.String
+        )
         return values.replace_strict(distinct, new, default=None, return_dtype=pl.String)

@@ -34,14 +34,20 @@ _ADDRESS_LABELS = {
 }
 
 
-def _split(values: pl.Series, splitter: _Splitter, into: Mapping[str, str]) -> tuple[dict[str, pl.Series], pl.Series]:
+def _split(
+    values: pl.Series, splitter: _Splitter, into: Mapping[str, str]
+) -> tuple[dict[str, pl.Series], pl.Series]:
     """The new columns, and which values could not be split. Each value is split once."""
     texts = present_text(values)
     distinct = texts.drop_nulls().unique()
     parsed = [splitter(text) if len(text) <= _LONGEST else None for text in distinct]
-    places = texts.replace_strict(distinct, pl.int_range(len(distinct), eager=True), default=None, return_dtype=pl.Int64)
+    places = texts.replace_strict(
+        distinct, pl.int_range(len(distinct), eager=True), default=None, return_dtype=pl.Int64
+    )
     columns = {
-        name: pl.Series([(parts or {}).get(part) or None for parts in parsed], dtype=pl.String).gather(places)
+        name: pl.Series(
+            [(parts or {}).get(part) or None for parts in parsed], dtype=pl.String
+        ).gather(places)
         for part, name in into.items()
     }
     return columns, pl.Series([not parts for parts in parsed], dtype=pl.Boolean).gather(places)
@@ -122,7 +128,9 @@ def _address_parts(text: str) -> dict[str, str] | None:
     words: dict[str, list[str]] = {}
     previous = None
     for word, label in usaddress.parse(text):
-        part = next((part for start, part in _ADDRESS_LABELS.items() if label.startswith(start)), "street")
+        part = next(
+            (part for start, part in _ADDRESS_LABELS.items() if label.startswith(start)), "street"
+        )
         if part != previous and part in words and part not in ("unit", "recipient", ""):
             return None
         words.setdefault(part, []).append(word)

@@ -100,7 +100,11 @@ class Dependency(CountedStep):
     def _verdicts(self, layout: Layout, tuples: pl.DataFrame) -> pl.DataFrame:
         """The tuples that need anything, with `new N` and `failed N` for each column."""
         if self.only_known:
-            keys = pl.DataFrame([row[: len(self.key)] for row in self.known], dict.fromkeys(layout.key, pl.String), orient="row")
+            keys = pl.DataFrame(
+                [row[: len(self.key)] for row in self.known],
+                dict.fromkeys(layout.key, pl.String),
+                orient="row",
+            )
             tuples = tuples.join(keys, layout.key, "semi")
         votes = layout.votes(tuples)
         records, allowed = self._reference(layout, votes)

@@ -34,7 +34,9 @@ class Swap(RowStep):
 
     def apply(self, batch: pl.DataFrame) -> Outcome:
         givers = [*self.columns[1:], self.columns[0]]
-        return Outcome({name: batch[giver] for name, giver in zip(self.columns, givers, strict=True)})
+        return Outcome(
+            {name: batch[giver] for name, giver in zip(self.columns, givers, strict=True)}
+        )
 
 
 class Unmerge(RowStep):

@@ -1,0 +1,89 @@
+"""`dqkit.suggest`, then a run, with no review and one set of defaults. Cells are compared as exact
+text, by position: precision is right changes over all changes, and recall is right changes over
+the cells that were wrong. Flights has 20 corrected rows as examples, which are left out of the
+score, and is the mean of five seeded draws. Harm counts the cells changed in a clean table, apart
+from trimmed white space and emptied missing-value markers. Errors are injected at random into the
+cells that hold a letter, in the clean tables and a generated table of orders; a typo adds, drops,
+changes or swaps a character. Times are medians of three calls on a CSV file of generated orders
+with typos in 0.5% of their text cells. All these tables were used in development.
+"""
+
+from pathlib import Path
+from statistics import fmean
+
+import polars as pl
+
+import dqkit
+from benchmarks import repair_measures as measures
+from benchmarks.harness import SHARED, markdown, median_seconds
+from benchmarks.repair_measures import Score, cleaned, harmless_undone, inject, read, score
+
+_GOALS = {"hospital": 0.98, "beers": 0.99, "facilities": 0.95, "flights": 0.94}
+_ERRORS = [
+    ("Typos", measures.typo, 0.001),
+    ("Typos", measures.typo, 0.02),
+    ("Missing values", measures.gap, 0.02),
+    ("Values from another row", measures.borrowed, 0.02),
+    ("Values swapped with a neighbour", measures.swapped, 0.02),
+    ("Letter case", measures.recased, 0.02),
+]
+
+
+def measure(folder: Path, scale: float) -> str:
+    paths = sorted((SHARED / "data" / "clean").glob("*.csv"))
+    return "\n\n".join([_repairs(), _harm(paths), _injected(paths, scale), _speed(folder, scale)])
+
+
+def _repairs() -> str:
+    patients = SHARED / "cases" / "patients"
+    dirty, clean = (pl.read_csv(patients / name, has_header=False, infer_schema=False) for name in ("input.csv", "expected.csv"))
+    scores = {"patients": [score(dirty, cleaned(patients / "input.csv", dqkit.suggest(patients / "input.csv")), clean)]}
+    for name in _GOALS:
+        dirty, clean = (read(SHARED / f"data/repair/{name}/{part}.csv") for part in ("dirty", "clean"))
+        if name == "flights":
+            scores[name] = [measures.with_examples(dirty, clean, seed) for seed in range(5)]
+        else:
+            scores[name] = [score(dirty, cleaned(dirty, dqkit.suggest(dirty)), clean)]
+    rows = [
+        (name, *(f"{fmean(getattr(each, figure) for each in found):.3f}" for figure in ("precision", "recall", "f1")), _GOALS.get(name, 1))
+        for name, found in scores.items()
+    ]
+    return markdown(["Table", "Precision", "Recall", "F1", "Goal"], rows)
+
+
+def _harm(paths: list[Path]) -> str:
+    rows = [(path.stem, measures.harm(read(path), cleaned(path, dqkit.suggest(path))), 0) for path in paths]
+    return markdown(["Clean table", "Cells harmed", "Goal"], rows)
+
+
+def _injected(paths: list[Path], scale: float) -> str:
+    tables = [harmless_undone(read(path)) for path in paths] + [measures.orders(3_000)]
+    rows = []
+    for name, error, rate in _ERRORS:
+        enabled = offered = Score()
+        for table in tables:
+            clean = table.head(max(200, round(table.height * scale)))
+            dirty = inject(clean, error, rate, seed=1)
+            rules, before = dqkit.suggest(dirty), harmless_undone(dirty)
+            enabled += score(before, harmless_undone(cleaned(dirty, rules)), clean)
+            offered += score(before, harmless_undone(cleaned(dirty, measures.all_repairs_enabled(rules))), clean)
+        figures = (f"{share:.3f}" for share in (enabled.precision, enabled.recall, offered.recall))
+        rows.append((name, f"{rate:.1%}", f"{enabled.wrong:,}", *figures, 0.99 if error is measures.typo else ""))
+    header = ["Injected", "Rate", "Cells", "Precision, enabled", "Recall, enabled", "Recall, all suggestions", "Precision goal"]
+    return markdown(header, rows)
+
+
+def _speed(folder: Path, scale: float) -> str:
+    def orders(height: int, seed: int) -> pl.DataFrame:
+        return inject(measures.orders(max(200, round(height * scale)), seed), measures.typo, 0.005)
+
+    long = pl.concat([orders(50_000, 0)] * 20).with_columns(order=pl.int_range(pl.len()))
+    parts = [orders(5_000, seed).select(pl.all().name.suffix(f"_{seed}")) for seed in range(17)]
+    rows = []
+    for table in (long, pl.concat(parts, how="horizontal")):
+        table.write_csv(path := folder / "table.csv")
+        profile = median_seconds(lambda path=path: dqkit.profile(path))
+        suggest = median_seconds(lambda path=path: dqkit.suggest(path))
+        shape = f"{table.height:,} rows, {table.width} columns"
+        rows.append((shape, f"{profile:.2f}", f"{suggest:.2f}", f"{suggest / profile:.1f}x", "at most 10x"))
+    return markdown(["Table", "Profile, s", "Suggest, s", "Ratio", "Goal"], rows)
