@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -9,10 +10,9 @@ import polars as pl
 from dqkit.errors import DqkitError
 from dqkit.frames import data_columns
 from dqkit.match.rewrites import Rewrite
-from dqkit.rules.catalog import step_class
-from dqkit.rules.cells import TextStep, present_text
-from dqkit.rules.file import Entry, Rules, StepDict
-from dqkit.rules.sql.parsing import quote_name, quote_text
+from dqkit.rules.cells import present_text
+from dqkit.rules.file import Entry, Rules
+from dqkit.rules.sql.parsing import RowSql, quote_name, quote_text
 
 EDIT = "cell edit"
 """The name of the steps that hold single edits."""
@@ -34,25 +34,21 @@ def is_among(values: pl.Series, texts: Collection[str | None]) -> str:
 
 
 def sql_text(values: pl.Series) -> str:
-    name = quote_name(values.name)
+    # A name without quotes reads far better in YAML, but must not be a word of SQL.
+    name = values.name
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name.upper() in _sql_words():
+        name = quote_name(name)
     return name if values.dtype == pl.String else f"CAST({name} AS TEXT)"
+
+
+@cache
+def _sql_words() -> set[str]:
+    phrases = RowSql.Tokenizer.KEYWORDS
+    return {word for phrase in phrases for word in phrase.split()}
 
 
 def any_of(tests: Sequence[str]) -> str:
     return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
-
-
-def add(rules: Rules, *steps: StepDict) -> Rules:
-    """Append steps. A check that only flags a column moves behind a step that tidies it."""
-    count, rules = len(rules.steps), rules.append(*steps)
-    tidying = [entry for entry in rules.steps[count:] if _only_edits(entry)]
-    for index, entry in reversed(list(enumerate(rules.steps[:count]))):
-        columns = _columns(entry)
-        if _is_flagging(entry) and not entry.fields.get("repairs") and len(columns) == 1:
-            later = [each for each in rules.steps[index + 1 :] if _touches(each, columns[0])]
-            if later and all(each in tidying for each in later):
-                rules = rules.move(index, len(rules.steps) - 1)
-    return rules
 
 
 def merge_values(
@@ -67,13 +63,13 @@ def merge_values(
     groups = [*as_list(fields.get("apart")), *map(list, apart)]
     changes = {"values": values or None, "apart": groups or None}
     if index is None:
-        return add(rules, Entry("map", {"columns": [column]}).as_dict(**changes))
+        return rules.append(Entry("map", {"columns": [column]}).as_dict(**changes))
     return rules.replace(index, rules.steps[index].as_dict(**changes))
 
 
 def reviewed_values(rules: Rules, column: str) -> tuple[set[str], list[list[str]]]:
     """The targets of a column's merges so far, and the groups that were refused."""
-    maps = [e for e in rules.steps if e.keyword == "map" and e.enabled and column in _columns(e)]
+    maps = [e for e in rules.steps if e.keyword == "map" and e.enabled and column in columns_of(e)]
     targets = {new for entry in maps for new in (entry.fields.get("values") or {}).values()}
     return targets, [group for entry in maps for group in as_list(entry.fields.get("apart"))]
 
@@ -82,7 +78,7 @@ def open_check(rules: Rules, keyword: str, column: str, where: str | None) -> in
     """The place of the `pattern` or `allowed` step that is still being worked on, if any."""
     known = {"mask", "collapse", "regex", "repairs", "values", "on_fail", "where"}
     index = _open_step(rules, keyword, column, known, where)
-    return index if index is not None and _is_flagging(rules.steps[index]) else None
+    return index if index is not None and is_flagging(rules.steps[index]) else None
 
 
 def mark_valid(
@@ -134,7 +130,7 @@ def repair(
             "replace", {"columns": [column], "regex": each.regex, "with": each.replacement}
         )
         steps.append(replace.as_dict(ignore_case=bool(each.case) or None, where=where))
-    return add(rules, *steps)
+    return rules.append(*steps)
 
 
 def set_cell(
@@ -146,12 +142,16 @@ def set_cell(
     sensitive: Collection[str],
 ) -> Rules:
     """Set one cell, in the row that has this content: a position means nothing in a later batch."""
+    from dqkit.rules.sql.evaluation import evaluate_condition
+
     where = " AND ".join(
-        is_among(table[name], present_text(table[name][place : place + 1]).to_list())
+        is_among(table[name], [_cell(table, name, place)])
         for name in [*_witnesses(table, place, column, sensitive), column]
     )
-    return add(
-        rules, {"set": {"columns": [column], "value": literal(value)}, "name": EDIT, "where": where}
+    if not evaluate_condition(where, table[place : place + 1]).values[0]:
+        raise DqkitError("No condition can name this row. Add a set step under Rules.")
+    return rules.append(
+        {"set": {"columns": [column], "value": literal(value)}, "name": EDIT, "where": where}
     )
 
 
@@ -165,51 +165,48 @@ def _witnesses(
 ) -> list[str]:
     """The most telling other columns, as many as tell this row from all that differ from it."""
     sample = table.gather_every(max(1, len(table) // 2000))
-    cells = {name: table[name][place : place + 1] for name in data_columns(table.columns)}
+    names = [name for name in data_columns(table.columns) if not table[name].dtype.is_nested()]
+    cells = {name: _cell(table, name, place) for name in names if name != column}
 
-    def rank(name: str) -> tuple[bool, bool, bool, int]:
-        text = present_text(cells[name])[0]
-        return name in sensitive, len(text or "") > _LONG, not text, -sample[name].n_unique()
+    def drawbacks(name: str) -> tuple[bool, bool, bool]:
+        return name in sensitive, len(cells[name] or "") > _LONG, not cells[name]
 
-    plain = [
-        name
-        for name, cell in cells.items()
-        if cell.dtype.is_numeric()
-        or cell.dtype in (pl.String, pl.Date, pl.Boolean, pl.Categorical, pl.Enum)
-    ]
+    def alike_in(name: str, rows: pl.Series) -> pl.Series:
+        values = table[name].alias("value")
+        return rows.filter(values.gather(rows).eq_missing(values[place : place + 1]))
+
     chosen: list[str] = []
-    alike = table[column].eq_missing(cells[column]).arg_true()
-    for name in sorted((name for name in plain if name != column), key=rank):
-        wanted = len(chosen) < _WITNESSES and not any(rank(name)[:3])
-        if len(alike) > 1 or wanted or not chosen:
-            still = alike.filter(table[name].gather(alike).eq_missing(cells[name]))
-            if len(still) < len(alike) or wanted:
-                chosen.append(name)
-                alike = still
+    alike = alike_in(column, pl.int_range(len(table), eager=True))
+    for name in sorted(cells, key=lambda n: (drawbacks(n), -sample[n].alias("value").n_unique())):
+        still = alike_in(name, alike)
+        if len(still) < len(alike) or (len(chosen) < _WITNESSES and not any(drawbacks(name))):
+            chosen.append(name)
+            alike = still
     return chosen
 
 
-def _columns(entry: Entry) -> list[str]:
+def _cell(table: pl.DataFrame, name: str, place: int) -> str | None:
+    text: str | None = present_text(table[name].alias("value")[place : place + 1])[0]
+    return text
+
+
+def columns_of(entry: Entry) -> list[str]:
     return as_list(entry.fields.get("columns") or entry.fields.get("column"))
 
 
-def _is_flagging(entry: Entry) -> bool:
+def is_flagging(entry: Entry) -> bool:
     checks = entry.keyword in ("pattern", "allowed")
     return checks and entry.enabled and entry.fields.get("on_fail") == "flag"
 
 
-def _only_edits(entry: Entry) -> bool:
-    return entry.keyword in ("set", "missing") or issubclass(step_class(entry.keyword), TextStep)
-
-
-def _touches(entry: Entry, column: str) -> bool:
+def touches(entry: Entry, column: str) -> bool:
     """Whether a step may read or write the column."""
     others = [
         value for key, value in entry.fields.items() if key not in ("values", "apart", "note")
     ]
     name = column.strip()
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
-    return entry.enabled and (not _columns(entry) or any(map(word.search, _texts(others))))
+    return entry.enabled and (not columns_of(entry) or any(map(word.search, _texts(others))))
 
 
 def _texts(value: Any) -> Iterable[str]:
@@ -227,11 +224,11 @@ def _open_step(
 ) -> int | None:
     """The column's last step, if it is of this kind and has no settings but the `known` ones."""
     for index, entry in reversed(list(enumerate(rules.steps))):
-        if entry.keyword == keyword and entry.enabled and _columns(entry) == [column]:
+        if entry.keyword == keyword and entry.enabled and columns_of(entry) == [column]:
             plain = entry.fields.keys() <= known | {"columns", "column", "name", "note", "enabled"}
             return index if plain and entry.fields.get("where") == where else None
-        if _touches(entry, column) and not (
-            keyword == "map" and _is_flagging(entry) and not entry.fields.get("repairs")
+        if touches(entry, column) and not (
+            keyword == "map" and is_flagging(entry) and not entry.fields.get("repairs")
         ):
             return None
     return None

@@ -33,7 +33,7 @@ class Column:
 
     @cached_property
     def text(self) -> pl.Series:
-        return present_text(self.values)
+        return present_text(self.values.alias("value"))
 
     def keys(self, kind: Kind) -> pl.Series:
         """What a facet of this kind counts, for each row; null where the value is missing."""

@@ -34,7 +34,7 @@ class Row:
 
 
 def page_rows(page: pl.DataFrame, places: list[int], names: list[str]) -> list[Row]:
-    texts = zip(*(as_text(page[name]).to_list() for name in names), strict=True)
+    texts = zip(*(as_text(page[name].alias("value")).to_list() for name in names), strict=True)
     return [
         Row(place, number, [Cell(value) for value in values])
         for place, number, values in zip(places, page[ROW], texts, strict=True)
@@ -124,7 +124,7 @@ class Grid:
     def save(self, stage: int, place: int, name: str, everywhere: bool, form: Form) -> None:
         """Make the edit a step: for this row, or for each cell of the column that reads so."""
         session, new = self.session, form.text("value")
-        old = as_text(session.table[name][place : place + 1])[0] or ""
+        old = session.column(name).text[place] or ""
         # A browser rewrites the line ends in a text box.
         if new.replace("\r\n", "\n") != old.replace("\r\n", "\n").replace("\r", "\n"):
             if everywhere:

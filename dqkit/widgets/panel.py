@@ -91,7 +91,10 @@ class ColumnPanel(Panel):
     @property
     def column(self) -> str:
         names = self.session.names
-        return self.view.column if self.view.column in names else names[0]
+        return self.view.column if self.view.column in names else self.first_column()
+
+    def first_column(self) -> str:
+        return self.session.names[0]
 
     def choose(self, name: str) -> None:
         self.view.column = find_column(name, self.session.names)

@@ -24,6 +24,7 @@ from dqkit.rules import Rules
 from dqkit.rules.file import Entry
 from dqkit.rules.scope import Scope
 from dqkit.rules.step import Step
+from dqkit.suggestions.review import recheck
 from dqkit.widgets.columns import Column, Columns
 from dqkit.widgets.filters import Filter
 from dqkit.widgets.memo import Memo
@@ -98,6 +99,12 @@ class Session:
             self.notice = Notice(f"{self.file.name} was edited elsewhere, and is reloaded.", "info")
 
     def decide(self, rules: Rules, what: str) -> None:
+        """Adopt what was decided about the table on show."""
+        if self.problem:
+            raise DqkitError("Mend the steps under Rules first.")
+        self.rewrite(recheck(rules, self.trace, self.stepper), what)
+
+    def rewrite(self, rules: Rules, what: str) -> None:
         """Make these the rules and save them. If they fail, nothing changes."""
         if rules == self.rules:
             return

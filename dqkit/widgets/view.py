@@ -11,6 +11,7 @@ from dqkit.errors import DqkitError
 from dqkit.report.page import TEMPLATES, render
 from dqkit.widgets.filters import Touched
 from dqkit.widgets.grid import Grid
+from dqkit.widgets.marking import edits
 from dqkit.widgets.panel import Form, Panel
 from dqkit.widgets.session import Notice, Session
 
@@ -61,7 +62,7 @@ class View:
     def save_as(self, form: Form) -> None:
         self.session.save_as(form.text("path").strip() or f"rules/{self.session.stem}.yml")
 
-    def html(self) -> str:
+    def html(self, failure: str | None = None) -> str:
         """The page. Its controls hold tokens, so no value has to survive a trip to the browser."""
         actions: dict[str, Callable[[Form], object]] = {}
 
@@ -72,11 +73,11 @@ class View:
             actions[token] = bound if with_form else lambda _: bound()
             return token
 
-        context = {"view": self, "session": self.session}
-        context |= {"do": partial(control, False), "submit": partial(control, True)}  # type: ignore[dict-item]
+        context: dict[str, Any] = {"view": self, "session": self.session, "edits": edits}
+        context |= {"do": partial(control, False), "submit": partial(control, True)}
         with self.session.lock:
             panel = self.panels[self.current]
-            page = render(HERE / "templates/frame.html", panel=panel, **context)
+            page = render(HERE / "templates/frame.html", panel=panel, failure=failure, **context)
         self._actions = actions
         return page
 
@@ -86,12 +87,8 @@ class View:
         with session.lock:
             try:
                 self._act(self._actions.get(token), Form(fields))
-            except (DqkitError, OSError) as error:
-                session.notice = Notice(f"Nothing was changed. {error}", "bad")
             except Exception as error:
-                # A widget has no cell that would show the traceback.
-                logging.getLogger(__name__).exception("The workbench failed")
-                session.notice = Notice(f"The workbench failed: {error!r}", "bad")
+                session.notice = Notice(f"Nothing was changed. {_explained(error)}", "bad")
             for view in _live.get(session, ()):
                 view.refresh()
 
@@ -112,7 +109,11 @@ class View:
 
     def refresh(self) -> None:
         if self._screen:
-            self._screen.html = self.html()
+            try:
+                self._screen.html = self.html()
+            except Exception as error:
+                # The tabs and the undo button must outlive a panel that fails.
+                self._screen.html = self.html(_explained(error))
 
     def _repr_mimebundle_(self, **_: Any) -> Any:
         text = {"text/plain": repr(self)}
@@ -139,6 +140,14 @@ class View:
         session = self.session
         counts = f"{len(session.table):,} of {len(session.stepper.records):,} rows kept"
         return f"<Workbench on {session.name}: {len(session.rules.steps)} steps, {counts}>"
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, DqkitError | OSError):
+        return str(error)
+    # A widget has no cell that would show the traceback.
+    logging.getLogger(__name__).exception("The workbench failed")
+    return f"The workbench failed: {error!r}"
 
 
 def _someone_is_there() -> bool:

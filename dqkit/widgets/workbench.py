@@ -18,10 +18,11 @@ from dqkit.widgets.panels.profile import Profile
 from dqkit.widgets.panels.rejected import Rejected
 from dqkit.widgets.panels.rows import Rows
 from dqkit.widgets.panels.steps import Steps
+from dqkit.widgets.panels.suggestions import Suggestions
 from dqkit.widgets.session import Session
 from dqkit.widgets.view import View
 
-PANELS = (Profile, Facets, Clusters, Duplicates, Rows, Steps, Rejected)
+PANELS = (Profile, Suggestions, Facets, Clusters, Duplicates, Rows, Steps, Rejected)
 
 
 class Workbench(View):
@@ -71,6 +72,10 @@ class Workbench(View):
     def profile(self) -> View:
         """The profile cards, for a cell of their own. All panels share rules and filters."""
         return self._alone(Profile)
+
+    def suggestions(self) -> View:
+        """The steps that dqkit suggests, to accept or refuse."""
+        return self._alone(Suggestions)
 
     def facets(self, column: str | None = None) -> View:
         """The values, patterns and lengths of a column."""

@@ -81,6 +81,11 @@ def open_lab(folder, chromium, *arguments):
     home, token = folder / ".jupyter", secrets.token_hex()
     home.mkdir(exist_ok=True)
     (home / "jupyter_lab_config.json").write_text(json.dumps(SETTINGS))
+    quiet = (
+        home / "lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+    )
+    quiet.parent.mkdir(parents=True)
+    quiet.write_text('{"fetchNews": "false"}')
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | dict.fromkeys(places, str(home)) | {"JUPYTER_TOKEN": token}
     command = [sys.executable, "-m", "dqkit", "lab", *map(str, arguments), f"--port={port}"]

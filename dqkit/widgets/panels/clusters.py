@@ -1,12 +1,15 @@
 """Review of the spellings that may be one value."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 import polars as pl
 
 from dqkit.errors import DqkitError, hint
+from dqkit.frames import as_text
 from dqkit.match.values import find_clusters
+from dqkit.profiling.excerpts import excerpt
 from dqkit.report.text import plural
 from dqkit.rules import decisions
 from dqkit.widgets.memo import Memo
@@ -49,6 +52,18 @@ class Clusters(ColumnPanel):
         self.error: str | None = None
         self.targets: dict[str, str] = {}
         self._lists = Memo(24)
+
+    def first_column(self) -> str:
+        """Start with words that repeat, and not with an id."""
+        head = self.session.table.head(500)
+
+        def repeats_words(name: str) -> bool:
+            texts = as_text(head[name].alias("value"))
+            words = texts.filter(texts.str.contains(r"\p{L}{4}"))
+            return 5 < words.n_unique() < 0.8 * len(words)
+
+        self.view.column = next(filter(repeats_words, self.session.names), super().first_column())
+        return self.view.column
 
     def choose(self, name: str) -> None:
         super().choose(name)
@@ -111,14 +126,17 @@ class Clusters(ColumnPanel):
     def safe(self, members: pl.DataFrame) -> pl.DataFrame:
         return members.filter(pl.col("doubt").is_null(), pl.col("value") != pl.col("main"))
 
+    def target(self, main: str) -> str:
+        """The target as its text box can hold it. Left alone, it stands for the whole value."""
+        return re.sub("[\r\n\0]", "", excerpt(self.targets.get(main, main), 1000))
+
     def use(self, main: str, value: str) -> None:
         self.targets[main] = value
 
     def accept(self, main: str, values: list[str], form: Form) -> None:
         """Merge the ticked values into the target, and keep the others apart from it."""
         offered, typed = self.targets.get(main, main), form.text("target")
-        # A text box drops line ends.
-        target = offered if typed == offered.replace("\r", "").replace("\n", "") else typed
+        target = offered if typed == self.target(main) else typed
         if not target:
             raise DqkitError("Type the value to merge into.")
         ticked = [values[int(place)] for place in form.get("member", [])]

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 
+from dqkit.engine.applying import apply_step
 from dqkit.errors import DqkitError
+from dqkit.frames import ROW
 from dqkit.rules import Rules, decisions
 from dqkit.rules.file import Entry
 from dqkit.widgets.columns import Kind
@@ -107,8 +109,12 @@ class Facets(ColumnPanel):
         if check is None:
             return page.with_columns(valid=None).to_dicts()
         planned = next(each for each in self.session.trace.plan.steps if each.number == check + 1)
-        failed = planned.step.apply(pl.DataFrame({self.column: page["example"]})).tests[0].failed
-        return page.with_columns(valid=~failed).to_dicts()
+        examples = pl.DataFrame({self.column: page["example"], ROW: range(len(page))})
+        flags = apply_step(planned.step.model_copy(update={"where": None}), examples)[1].flags
+        failed = examples[ROW].is_in([] if flags is None else flags["row"].to_list())
+        return page.with_columns(
+            valid=pl.when(pl.col("key").is_not_null()).then(~failed)
+        ).to_dicts()
 
     def toggle(self, key: Any) -> None:
         keys = self.selection.keys if self.selection else ()
@@ -187,7 +193,7 @@ class Facets(ColumnPanel):
                 "set": {"columns": [self.column], "value": decisions.literal(new)},
                 "where": where,
             }
-            rules = decisions.add(session.rules, step)
+            rules = session.rules.append(step)
         else:
             rules = decisions.merge_values(
                 session.rules, self.column, dict.fromkeys(selection.keys, new)
@@ -199,7 +205,15 @@ class Facets(ColumnPanel):
         step = Entry(entry.keyword, {"columns": [self.column], **entry.fields}).as_dict(
             where=self.where()
         )
-        self.decide(decisions.add(self.session.rules, step), f"Added a {entry.keyword} step.")
+        self.decide(self.session.rules.append(step), f"Added a {entry.keyword} step.")
+
+    def set_sensitive(self, sensitive: bool) -> None:
+        rules = self.session.rules
+        others = [n for n in decisions.as_list(rules.section("sensitive")) if n != self.column]
+        rules = rules.with_section("sensitive", others + [self.column] * sensitive)
+        self.session.decide(
+            rules, f"{self.column} is {'now' if sensitive else 'no longer'} listed as sensitive."
+        )
 
     def decide(self, rules: Rules, what: str) -> None:
         self.session.decide(rules, what)

@@ -10,7 +10,8 @@ from markupsafe import Markup
 from dqkit.profiling.excerpts import excerpt
 from dqkit.profiling.model import ColumnProfile, Finding
 from dqkit.report.drawing import draw, frequency_rows, histogram_rows
-from dqkit.rules import decisions, yaml_text
+from dqkit.report.text import figure
+from dqkit.rules import yaml_text
 from dqkit.rules.file import StepDict
 from dqkit.widgets.filters import Among, Between, Filter
 from dqkit.widgets.panel import Form, Pages, Panel, Search
@@ -44,7 +45,11 @@ class Card:
             return [
                 ("", b.count, Between(name, b.low, b.high, b is last)) for b in column.histogram
             ]
-        if column.patterns and column.top and column.top[0].count * 50 < max(column.present, 100):
+        if (
+            column.distinct > _BARS
+            and column.top
+            and column.top[0].count * 50 < max(column.present, 100)
+        ):
             kind = "collapsed" if column.collapsed else "pattern"
             patterns = column.patterns[:_BARS]
             if sum(each.count for each in patterns) * 2 > column.present:
@@ -54,6 +59,15 @@ class Card:
     @property
     def is_histogram(self) -> bool:
         return isinstance(self.bars[0][2], Between)
+
+    @property
+    def caption(self) -> str:
+        column, first = self.profile, self.bars[0][2]
+        what = "Patterns" if isinstance(first, Among) and first.kind != "value" else "Most common"
+        if column.type in ("integer", "decimal", "date", "datetime") and column.minimum:
+            span = f"from {column.minimum} to {column.maximum}"
+            return f"Mean {figure(column.mean)}, {span}" if self.is_histogram else f"{what}; {span}"
+        return what
 
     @cached_property
     def chart(self) -> Markup:
@@ -99,7 +113,7 @@ class Profile(Panel):
 
     def fix(self, step: StepDict) -> None:
         keyword = next(iter(step))
-        self.session.decide(decisions.add(self.session.rules, step), f"Added a {keyword} step.")
+        self.session.decide(self.session.rules.append(step), f"Added a {keyword} step.")
 
     def verb(self, step: StepDict) -> str:
         """What the button for a fix says."""

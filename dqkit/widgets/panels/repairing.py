@@ -67,7 +67,7 @@ class Repairing:
         if len(trace.last.rows) != len(session.table):
             self.preview, self.rules = preview_step(trace, max(trace.stages)), rules
             return
-        old, new = self.column.text, present_text(trace.last.rows[name])
+        old, new = self.column.text, present_text(trace.last.rows[name].alias("value"))
         changed = old.ne_missing(new)
         inside, outside = int((changed & self.chosen).sum()), int((changed & ~self.chosen).sum())
         summary = f"Fixes {inside:,} of the {plural(int(self.chosen.sum()), 'selected row')}"

@@ -83,7 +83,7 @@ class Steps(Panel):
         wanted = self.search.text.casefold()
         found = {
             family: [
-                (step.keyword, self.help(step.keyword)[0])
+                (step.keyword, self.help(step.keyword)[0].replace("`", ""))
                 for step in steps
                 if wanted in f"{step.keyword} {step.__doc__}".casefold()
             ]
@@ -94,7 +94,7 @@ class Steps(Panel):
     def help(self, keyword: str) -> list[str]:
         """The paragraphs of a step's reference entry."""
         text = inspect.getdoc(step_class(keyword)) or ""
-        return [" ".join(part.replace("`", "").split()) for part in text.split("\n\n")]
+        return [" ".join(part.split()) for part in text.split("\n\n")]
 
     def columns(self) -> list[str]:
         """The columns that the step in the form gets."""
@@ -140,7 +140,7 @@ class Steps(Panel):
 
     def save(self, form: Form) -> None:
         if rules := self.type(form):
-            self.session.decide(
+            self.session.rewrite(
                 rules, "Added the step." if self.index is None else "Saved the step."
             )
             self.close()
@@ -149,15 +149,17 @@ class Steps(Panel):
         rules = self.session.rules
         entry = rules.steps[index]
         rules = rules.replace(index, entry.as_dict(enabled=False if entry.enabled else None))
-        self.session.decide(rules, f"Switched step {index + 1} {'off' if entry.enabled else 'on'}.")
+        self.session.rewrite(
+            rules, f"Switched step {index + 1} {'off' if entry.enabled else 'on'}."
+        )
 
     def move(self, index: int, to: int, version: int) -> None:
-        self.session.decide(
+        self.session.rewrite(
             self.session.rules.move(index, to), f"Step {index + 1} is now step {to + 1}."
         )
 
     def delete(self, index: int, version: int) -> None:
-        self.session.decide(self.session.rules.remove(index), f"Deleted step {index + 1}.")
+        self.session.rewrite(self.session.rules.remove(index), f"Deleted step {index + 1}.")
 
 
 def _outline(entry: Entry) -> str:

@@ -87,7 +87,7 @@ function render({ model, el }) {
     morphChildren(root, page.content);
     const added = (selector) => [...root.querySelectorAll(selector)].find((n) => !before.has(n));
     if (focused) {
-      const lost = !root.contains(document.activeElement);
+      const lost = focused === root || !root.contains(document.activeElement);
       const next = added("[data-focus]") ?? (lost && (root.querySelector("[data-item]") ?? root));
       if (next) next.focus({ preventScroll: next === root });
       if (next?.dataset?.focus === "select") next.select();

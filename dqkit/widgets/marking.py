@@ -1,0 +1,29 @@
+"""Highlight each place where one spelling differs from another."""
+
+from markupsafe import Markup
+from rapidfuzz.distance import Levenshtein
+
+from dqkit.report.text import LONGEST, difference, visible
+
+_MOST_PLACES = 4
+
+
+def edits(value: str | None, other: str | None, gaps: bool = False) -> Markup:
+    """`value` as HTML. With `gaps`, a mark also shows where it lacks something of `other`."""
+    if not value or not other or max(len(value), len(other)) > LONGEST:
+        return difference(value, other)
+    steps = Levenshtein.opcodes(value, other)
+    if sum(step.tag != "equal" for step in steps) > _MOST_PLACES:
+        return difference(value, other)
+    html = Markup()
+    for step in steps:
+        text = value[step.src_start : step.src_end]
+        if step.tag == "equal":
+            # A space is stray only at an end of the whole value.
+            before, after = "x" * (step.src_start > 0), "x" * (step.src_end < len(value))
+            html += (
+                visible(before + text + after, 2 * LONGEST).removeprefix(before).removesuffix(after)
+            )
+        elif text or gaps:
+            html += Markup("<mark>{}</mark>").format(visible(text))
+    return Markup('<bdi class="dq-cell">{}</bdi>').format(html)

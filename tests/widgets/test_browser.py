@@ -1,0 +1,154 @@
+"""The workbench in real JupyterLab and Chromium, with no network."""
+
+import re
+import shutil
+
+import nbformat
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import dqkit
+from dqkit.cli import main
+from dqkit.report.text import visible
+from tests.widgets.lab import open_lab
+
+pytestmark = pytest.mark.xdist_group("lab")
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory, shared):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    with open_lab(
+        tmp_path_factory.mktemp("lab"), chromium, shared / "cases/licences/input.csv"
+    ) as lab:
+        lab.run_all()
+        yield lab
+        assert (lab.outside, lab.errors) == ([], [])
+
+
+def replayed(lab, source, name):
+    """Runs the saved rules from the command line, and holds the result to the workbench's."""
+    lab.press("Rows", "tab")
+    grid = lab.bench.locator(".wb-grid tbody tr").evaluate_all(
+        """rows => rows.map(row =>
+            [...row.cells].map(cell => cell.querySelector("bdi")?.textContent ?? ""))"""
+    )
+    figures = lab.bench.locator(".wb-figure strong").all_inner_texts()
+    lab.press("Run and report")
+    ours, theirs = lab.folder / "reports" / source.stem, lab.folder / f"replay-{name}"
+    rules = lab.folder / f"rules/{name}.yml"
+    assert main(["run", str(rules), str(source), "--out", str(theirs), "--no-report"]) == 0
+    for file in ("clean.csv", "rejected.csv"):
+        assert (ours / file).read_bytes() == (theirs / file).read_bytes()
+    clean, rejected = dqkit.read(theirs / "clean.csv"), dqkit.read(theirs / "rejected.csv")
+    assert figures[:2] == [f"{len(clean):,}", f"{len(rejected):,}"]
+    first = clean.head(len(grid)).fillna("").map(visible)
+    assert [row[1:] for row in grid] == first.values.tolist()
+    return clean
+
+
+def pattern(lab, mask):
+    cell = lab.page.locator("td:nth-child(2)").get_by_text(mask, exact=True)
+    lab.bench.locator(".wb-facet tbody tr").filter(has=cell).click()
+    lab.settled()
+
+
+def test_licences_from_pattern_facet_to_valid_repaired_and_rejected(lab, shared):
+    lab.press("Facets", within=lab.bench.get_by_label("nie", exact=True))
+    pattern(lab, "AA999999999")
+    lab.press("Mark as valid")
+    for mask in (
+        "AA 999999999",
+        "AA⍽999999999",
+        "AA.999999999",
+        "·AA-999 999 999·",
+        "AAAA AA AA. 999999999",
+        "AAA AA 999999999",
+    ):
+        pattern(lab, mask)
+        example = lab.bench.locator("aside .wb-pairs bdi").first.inner_text()
+        lab.bench.get_by_label("Right form").first.fill(re.sub(r"\W", "", example).upper()[-11:])
+        expect(lab.bench.locator(".wb-preview")).to_contain_text("Fixes")
+        lab.press("Repair")
+    lab.press("Reject the rest")
+    lab.press("Reject missing")
+    lab.press("Reject repeats")
+    clean = replayed(lab, shared / "cases/licences/input.csv", "input")
+    pd.testing.assert_frame_equal(
+        clean[["id", "nie"]], dqkit.read(shared / "cases/licences/expected.csv")[["id", "nie"]]
+    )
+    with lab.page.context.expect_page() as opened:
+        lab.press("Open the report")
+    expect(opened.value.locator("body")).to_contain_text("input.csv")
+    opened.value.close()
+
+
+def test_misspelt_species_by_keyboard(lab, shared):
+    source = shared / "data/real/Portal_rodents_19772002_simplified.csv"
+    bench = lab.show(f"dqkit.Workbench({str(source)!r}, 'rules/portal.yml')")
+    card = bench.get_by_label("scientificName", exact=True)
+    lab.press("Trim", within=card)
+    lab.press("Clusters", within=card)
+    lab.press("Edit distance")
+    lab.keys("ArrowDown")
+    while bench.locator(".wb-item").count():
+        for place, box in enumerate(bench.locator(".wb-item:focus [type=checkbox]").all(), 1):
+            if not box.is_checked():
+                lab.keys(str(place))
+        lab.keys("a")
+    names = set(replayed(lab, source, "portal")["scientificName"].dropna())
+    assert len([name for name in names if name.startswith("Amph")]) == 1
+    assert len([name for name in names if name.startswith("Ammo")]) == 1
+
+
+def test_sponsors(lab, shared):
+    source = shared / "data/real/nypl_Menu.csv"
+    bench = lab.show(f"dqkit.Workbench({str(source)!r}, 'rules/menu.yml')")
+    lab.press("Clusters", within=bench.get_by_label("sponsor", exact=True))
+    first, second, third = (
+        each.locator("label").evaluate_all("all => all.map(one => one.title)")
+        for each in bench.locator(".wb-item").all()[:3]
+    )
+    expect(bench.locator(".wb-item").first).to_be_focused()
+    lab.keys("j", "k", "2", "e")
+    lab.page.keyboard.type("The first")
+    lab.keys("Enter", "r", "a", "Control+z", "s")
+    sponsors = set(replayed(lab, source, "menu")["sponsor"])
+    assert sponsors & {*first, "The first"} == {first[1], "The first"}
+    assert set(second) <= sponsors
+    assert sponsors & set(third) == {third[0]}
+
+
+def test_bars_edits_forms_and_markup_in_the_dark_theme(lab):
+    hostile = "<img src=x onerror=alert(1)>"
+    (lab.folder / "t.csv").write_text(f"id,a\n1,{hostile}\n2,b\n3,b\n")
+    lab.command("apputils:change-theme", theme="JupyterLab Dark")
+    expect(lab.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+    bench = lab.show("w = dqkit.Workbench('t.csv', 'rules/t.yml'); display(w, w.rows())")
+    expect(bench).to_have_css("color-scheme", "dark")
+    bench.get_by_label("a", exact=True).locator(".mark-rect.role-mark path").nth(1).click()
+    expect(lab.page.locator(".wb").nth(1).locator("td")).to_have_text([hostile, "1"])
+    expect(lab.page.locator(".wb img")).to_have_count(0)
+    bench.locator("td").first.dblclick()
+    lab.settled()
+    lab.keys("c", "Enter")
+    lab.press("Rules", "tab")
+    lab.press("Add a step")
+    lab.press(re.compile("^replace"))
+    bench.get_by_role("checkbox", name="a", exact=True).check()
+    bench.get_by_label("regex").press_sequentially("(b")
+    expect(bench.get_by_role("alert")).to_contain_text("the regex (b is not valid")
+    lab.page.keyboard.type(")")
+    bench.get_by_label("with", exact=True).fill("$1$1")
+    lab.keys("Control+Enter")
+    assert dqkit.clean(lab.folder / "t.csv", lab.folder / "rules/t.yml").clean["a"].tolist() == [
+        "c",
+        "bb",
+        "bb",
+    ]
+    lab.command("docmanager:save")
+    notebook = lab.folder / "input.ipynb"
+    assert "display(w" in nbformat.read(notebook, 4).cells[0].source
+    assert notebook.stat().st_size < 10_000

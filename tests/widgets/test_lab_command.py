@@ -1,0 +1,44 @@
+import sqlite3
+from contextlib import closing
+
+import nbformat
+import papermill
+import pytest
+from jupyterlab.labapp import LabApp
+
+from dqkit.cli import main
+
+
+@pytest.fixture
+def opened_notebooks(tmp_path, monkeypatch):
+    """What `dqkit lab` would open. test_browser.py starts the server too."""
+    opened = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DQKIT_SOURCE", "")
+    monkeypatch.setattr(LabApp, "launch_instance", lambda given: opened.append(given[0]))
+    return opened
+
+
+def test_a_notebook_is_reopened_but_never_replaced(opened_notebooks, tmp_path):
+    (tmp_path / "t.csv").write_text("a\n1\n")
+    (tmp_path / "t.ipynb").write_text("mine")
+    assert main(["lab", "t.csv"]) == main(["lab", "t.csv"]) == 0
+    assert opened_notebooks == [str(tmp_path / "t-2.ipynb")] * 2
+    assert (tmp_path / "t.ipynb").read_text() == "mine"
+
+
+def test_a_missing_source_stops_before_the_server_starts(opened_notebooks, capsys):
+    assert main(["lab", "gone.csv"]) == 2
+    assert "gone.csv" in capsys.readouterr().err
+    assert opened_notebooks == []
+
+
+def test_a_url_stays_out_of_the_notebook_and_papermill_gets_a_static_view(opened_notebooks):
+    with closing(sqlite3.connect("secret.db")) as database:
+        database.executescript("CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('Zebulon')")
+    assert main(["lab", "sqlite:///secret.db", "--table", "t"]) == 0
+    assert "secret" not in nbformat.writes(nbformat.read(opened_notebooks[0], 4))
+    run = papermill.execute_notebook(opened_notebooks[0], None, progress_bar=False)
+    [output] = [output for cell in run.cells for output in cell.get("outputs", ())]
+    assert output.data.keys() == {"text/plain", "text/html"}
+    assert "Zebulon" in output.data["text/html"]

@@ -1,0 +1,97 @@
+import polars as pl
+import pytest
+
+import dqkit
+from tests.widgets.analyst import Analyst
+
+TOWNS = ["Leeds"] * 9 + ["LEEDS", "leeds."] + ["Bath Spa"] * 4 + ["Bath spa", "US", "us"]
+
+
+def clusters(analyst):
+    return [
+        [cell.text for cell in item.select(".dq-cell")] for item in analyst.page.select(".wb-item")
+    ]
+
+
+def test_merges_and_refusals_are_one_mapping_and_only_new_variants_come_back(opened):
+    analyst = opened("Clusters", town=TOWNS)
+    assert clusters(analyst) == [
+        ["Leeds", "LEEDS", "leeds."],
+        ["Bath Spa", "Bath spa"],
+        ["US", "us"],
+    ]
+    assert len(analyst.page.select(".wb-item [checked]")) == 6
+    analyst.press("Merge", member=["0", "1"]).press("Merge", target="Bath").press("Keep apart")
+    [step] = analyst.view.rules.steps
+    assert step.fields["values"] == {"LEEDS": "Leeds", "Bath Spa": "Bath", "Bath spa": "Bath"}
+    assert step.fields["apart"] == [["Leeds", "leeds."], ["US", "us"]]
+    assert clusters(analyst) == []
+    assert clusters(analyst.press("Undo")) == [["US", "us"]]
+    analyst.press("Redo")
+    assert clusters(opened("Clusters", town=TOWNS + ["BATH"] * 20)) == [["Bath", "BATH"]]
+
+
+def test_accepting_the_safe_ones_leaves_the_doubtful(opened):
+    analyst = opened("Clusters", town=TOWNS).press("Accept 3 safe merges")
+    assert clusters(analyst) == [["US", "us"]]
+
+
+def test_a_merged_target_takes_its_variants_along(opened):
+    analyst = opened("Clusters", town=["Sheffield"] * 30 + ["Shefield"] * 2 + ["SHEFIELD"])
+    analyst.press("Merge").press("Edit distance").press("Use", ".wb-member:nth-child(2)")
+    assert analyst.press("Merge").view.result.clean["town"].nunique() == 1
+
+
+@pytest.mark.parametrize("values", [["12", "15", "31", "47", "80", "95", "99"], ["a", "a", "b"]])
+def test_each_bar_filters_as_many_rows_as_it_shows(opened, values):
+    analyst = opened("Profile", a=values * 3)
+    [card] = analyst.view.panels["profile"].cards()
+    assert len(analyst.page.select(".mark-rect.role-mark path")) == len(card.bars)
+    for place, (_, count, _) in enumerate(card.bars):
+        analyst.send(analyst.page.select_one("[data-bars]")["data-bars"], {"bar": [str(place)]})
+        assert len(analyst.page.select(".wb-grid tbody tr")) == count
+
+
+def test_a_finding_is_fixed_by_its_button(opened):
+    analyst = opened("Profile", a=["x y", "x y ", "z"]).press("Trim")
+    assert analyst.status == "Added a trim step. 1 cell changed."
+    assert analyst.texts(".wb-finding") == []
+
+
+def test_suggestions_are_accepted_or_refused_for_good(opened, root):
+    source = root / "notebooks/data/suppliers.csv"
+    analyst = opened("Suggestions", source)
+    refused = analyst.texts(".wb-item h3")[0]
+    analyst.press("Refuse").press("Accept", ".wb-toolbar")
+    assert not analyst.view.rules.steps[0].enabled
+    assert "MANCHESTER" not in set(analyst.view.result.clean["city"])
+    assert refused not in opened("Suggestions", source).texts(".wb-item h3")
+
+
+def test_edits_teach_a_step_that_takes_their_place(opened):
+    names = [f"{last}, {first}" for last in ("Varga", "Moss", "Okafor") for first in ("Tom", "Ida")]
+    analyst = opened("Rows", id=list("abcdef"), who=names)
+    analyst.edit(0, "who", "Tom Varga").edit(3, "who", "Ida Moss").tab("Suggestions")
+    assert analyst.texts(".wb-item .dq-badge")[0] == "from your edits"
+    analyst.press("Accept", ".wb-item")
+    assert analyst.view.result.clean["who"].tolist()[4:] == ["Tom Okafor", "Ida Okafor"]
+    assert len(analyst.view.rules.steps) == 1
+
+
+def test_answers_about_pairs_are_saved_and_obeyed(opened, root):
+    source = root / "notebooks/data/suppliers.csv"
+    analyst = opened("Duplicates", source).press("Matched")
+    pair = {int(text.split()[1]) for text in analyst.texts(".wb-item:first-child thead th")[1:3]}
+    analyst.press("Different")
+    assert len(analyst.view.result.clean) == 400
+    analyst.press("Merge")
+    merged = set(dqkit.clean(source, analyst.view.rules).rejected["_row"])
+    assert merged and not merged & pair
+
+
+def test_panels_in_other_cells_share_the_state():
+    workbench = dqkit.Workbench(pl.DataFrame({"town": TOWNS}))
+    Analyst(workbench.clusters("town", "ngram")).press("Merge")
+    assert "LEEDS" not in Analyst(workbench.rows()).column("town")
+    with pytest.raises(dqkit.DqkitError, match='Did you mean "town"'):
+        workbench.facets("twon")
