@@ -1,5 +1,6 @@
 """A GREL expression on the rows of a table, with `value`, `cells`, `row` and the rest."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -89,6 +90,14 @@ def _paths(tree: Node) -> Iterator[tuple[str, ...]]:
             pending += node.arguments
 
 
+def _tests_cell(node: Node) -> bool:
+    """Whether a cell itself is tested, as in `isBlank(cells.a)`, and not its value."""
+    if not isinstance(node, Call) or not re.match("is|has|coalesce|forNonBlank|[=!]=", node.name):
+        return False
+    paths = map(path_of, node.arguments)
+    return any(path == ("cell",) or (path[:1] == ("cells",) and len(path) < 3) for path in paths)
+
+
 class Expression:
     """Checked when it is made, and knows what it reads."""
 
@@ -104,6 +113,7 @@ class Expression:
         self.reads_any_column = counts or bool(
             starts & {("cells",), ("row",), ("row", "record"), ("row", "columnNames")}
         )
+        self.tests_cells = any(map(_tests_cell, walk(self.tree)))
         self.needs_table = counts or bool(
             starts & {("rowIndex",), ("row",), ("row", "index"), ("row", "record")}
         )

@@ -1,5 +1,7 @@
 """Seeded histories that use every operation and facet, on small tables of awkward cells."""
 
+from dqkit.openrefine.client import ALL_ROWS
+
 CELLS = ["", "", "", " ", "a", "a", "A", "b", " b ", "a;b", "b; c;;", "É-x", "7", "007", "2.50"]
 CELLS += ["-3", "12", "true", "2021-03-04", "3/4/99", "x y", "z_1"]
 EXPRESSIONS = [
@@ -177,6 +179,11 @@ def history(rng, project, length):
     """Operations that are applied to a live project as they are drawn."""
     operations = []
     while len(operations) < length and len(names := project.columns()) > 1:
-        operations.append(operation(rng, names, f"n{len(operations)}"))
-        project.apply(operations[-1:])
+        drawn = [operation(rng, names, f"n{len(operations)}")]
+        if "noteColumnName" in drawn[0]:  # In dqkit, white space alone cannot name a column.
+            trim = {"op": "core/text-transform", "expression": "value.trim()"}
+            on = {"columnName": drawn[0]["keyColumnName"], "engineConfig": ALL_ROWS}
+            drawn.insert(0, trim | on | {"onError": "keep-original"})
+        project.apply(drawn)
+        operations += drawn
     return operations

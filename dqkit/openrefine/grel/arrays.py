@@ -78,7 +78,7 @@ def _slice(value: Value, start: float, end: Value = None) -> Value:
     return characters(units(to_text(value))[span])
 
 
-@function("join", "some text")
+@function("join", "some text", expects="an array and a string")
 def _join(array: Value, separator: str) -> Value:
     if not isinstance(array, list) or (isinstance(array, JsonArray) and None in array):
         return ERROR

@@ -105,7 +105,7 @@ def _week_end(moment: date) -> date:
         return moment + timedelta(days=(5 - moment.weekday()) % 7)
 
 
-@function("datePart", "date text")
+@function("datePart", "date text", expects="a date and a string")
 def _date_part(moment: datetime, part: str) -> Value:
     if part == "weekday":
         return WEEKDAYS[moment.weekday()].upper()
@@ -123,7 +123,7 @@ def milliseconds(moment: datetime) -> int:
     return (moment - EPOCH) // timedelta(milliseconds=1)
 
 
-@function("inc", "date int text")
+@function("inc", "date int text", expects="a date, a number and a string")
 def _increase(moment: datetime, amount: int, name: str) -> datetime:
     unit = _UNITS[name]
     if unit == "nanos":

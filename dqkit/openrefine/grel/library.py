@@ -38,7 +38,7 @@ def function(
     kinds = [_KINDS[word.rstrip("?*")] for word in words]
     least = sum(word[-1] not in "?*" for word in words)
     most = float("inf") if takes.endswith("*") else len(words)
-    mismatch = None if lenient else Error(expects and f"{names.split()[-1]} expects {expects}")
+    mismatch = None if lenient else Error(expects and f"{names.split()[0]} expects {expects}")
 
     def register(body: _Function) -> _Function:
         def call(arguments: list[Value]) -> Value:

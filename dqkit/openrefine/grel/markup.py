@@ -1,9 +1,10 @@
-"""GREL's functions on HTML: parse, select, and take text or attributes."""
+"""GREL's functions on HTML and XML: parse, select, and take text or attributes."""
 
 import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
+from xml.parsers import expat
 
 from dqkit.openrefine.errors import UntranslatableError
 from dqkit.openrefine.grel.library import function
@@ -15,9 +16,9 @@ _BLOCKS = re.compile(
     "h[1-6]|[uod]l|li|d[dt]|div|blockquote|hr|address|figure|figcaption|form|fieldset|ins|del|"
     "table|caption|thead|tfoot|tbody|tr|t[hd]|center"
 )
-_INLINE = re.compile(
-    "a|b|i|u|s|q|em|strong|span|small|big|sub|sup|font|abbr|cite|code|mark|time|label|img|br|"
-    r"\[document\]"
+_UNSURE = re.compile(
+    "pre|textarea|plaintext|listing|noscript|noframes|frame|frameset|hgroup|menu|dir|col|colgroup|"
+    "video|audio|canvas|details|template|svg|math|applet|marquee"
 )
 _SIMPLE_SELECTOR = re.compile(r"""([\w.#*>+~,\s-]|\[[\w-]+([$*^]?=([\w-]+|"[^"]*"))?\])+""")
 
@@ -33,6 +34,29 @@ def _parse(text: str) -> Element:
 
     with warnings.catch_warnings(action="ignore"):  # about text that looks like a URL
         return Element(BeautifulSoup(text, "html5lib", multi_valued_attributes=None))
+
+
+@function("parseXml", "text")
+def _parse_xml(text: str) -> Element:
+    from bs4 import BeautifulSoup
+
+    if "<!" in re.sub("<!--", "", text):
+        raise UntranslatableError("XML with a DOCTYPE or CDATA is not read")
+    soup, parser = BeautifulSoup("", "html.parser"), expat.ParserCreate()
+    opened: list[Any] = [soup]
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        opened.append(soup.new_tag(name, attrs={k.lower(): v for k, v in attributes.items()}))
+        opened[-2].append(opened[-1])
+
+    parser.StartElementHandler, parser.EndElementHandler = start, lambda _: opened.pop()
+    parser.CharacterDataHandler = lambda data: opened[-1].append(data)
+    try:
+        parser.Parse(f"<_>{re.sub('^<[?]xml[^>]*>', '', text)}</_>", True)
+    except expat.ExpatError:
+        raise UntranslatableError("XML that is not well-formed is not read") from None
+    soup.contents[0].unwrap()
+    return Element(soup)
 
 
 def _tag(element: Value) -> Any:
@@ -72,7 +96,8 @@ def _attribute(element: Value, name: str) -> str:
 
 @function("htmlText xmlText", "some")
 def _text(element: Value) -> str:
-    return _tidy(_all_text(_tag(element)))
+    tag = _tag(element)
+    return _tidy(_all_text(tag) if tag.name.islower() else "".join(map(_all_text, tag.children)))
 
 
 @function("ownText", "some")
@@ -84,9 +109,9 @@ def _own_text(element: Value) -> str:
 def _all_text(node: Any) -> str:
     if node.name is None:
         return _leaf(node)
-    if not _BLOCKS.fullmatch(node.name) and not _INLINE.fullmatch(node.name):
-        raise UntranslatableError(f"the text of an HTML element <{node.name}> is not read")
-    block = bool(_BLOCKS.fullmatch(node.name))
+    block = bool(_BLOCKS.fullmatch(node.name.lower()))
+    if _UNSURE.fullmatch(node.name) or (block and not node.name.islower()):
+        raise UntranslatableError(f"the text of an element <{node.name}> is not read")
     follows_text = node.next_sibling is not None and _leaf(node.next_sibling)
     inner = "".join(map(_all_text, node.children))
     return " " * (block or node.name == "br") + inner + " " * bool(block and follows_text)
@@ -97,6 +122,8 @@ def _leaf(node: Any) -> str:
         "script",
         "style",
     )
+    if is_text and node.parent.name.lower() == "title" and re.search(r"\s\s|[^\S ]", node.strip()):
+        raise UntranslatableError("versions of OpenRefine differ on white space in a <title>")
     return str(node) if is_text else ""
 
 

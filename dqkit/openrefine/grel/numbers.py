@@ -122,12 +122,14 @@ def _rough(compute: Callable[..., float], *numbers: float) -> float:
     )
 
 
-function("floor", "double")(partial(_whole, math.floor))
-function("ceil", "double")(partial(_whole, math.ceil))
-function("round", "double")(partial(_whole, lambda x: math.floor(Fraction(x) + Fraction(1, 2))))
+function("floor", "double", expects="a number")(partial(_whole, math.floor))
+function("ceil", "double", expects="a number")(partial(_whole, math.ceil))
+function("round", "double", expects="a number")(
+    partial(_whole, lambda x: math.floor(Fraction(x) + Fraction(1, 2)))
+)
 function("even", "double")(partial(_up_to, 0))
 function("odd", "double")(partial(_up_to, 1))
-function("abs", "double")(partial(_exact, abs))
+function("abs", "double", expects="a number")(partial(_exact, abs))
 function("min", "double double")(partial(_exact, np.minimum))
 function("max", "double double")(partial(_exact, np.maximum))
 function("degrees", "double")(partial(_exact, math.degrees))

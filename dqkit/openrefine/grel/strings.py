@@ -33,10 +33,12 @@ _PLAIN_LETTERS = str.maketrans("©ðđɖƿħıĸłŋſŧẜẝ", "cdddwhiklnstss
 
 function("toLowercase", "printed", expects="a string")(str.lower)
 function("toUppercase", "printed", expects="a string")(str.upper)
-function("startsWith", "text text")(str.startswith)
-function("endsWith", "text text")(str.endswith)
+function("startsWith", "text text", expects="2 strings")(str.startswith)
+function("endsWith", "text text", expects="2 strings")(str.endswith)
 function("chomp", "text text", lenient=True)(str.removesuffix)
-function("indexOf", "text text")(lambda text, part: units(text).find(units(part)))
+function("indexOf", "text text", expects="2 strings")(
+    lambda text, part: units(text).find(units(part))
+)
 function("lastIndexOf", "text text")(lambda text, part: units(text).rfind(units(part)))
 
 
@@ -71,7 +73,7 @@ def _replace(text: str, old: str | Pattern, new: str) -> str:
     return text.replace(old, new) if old else characters(units(text).replace(old, new))
 
 
-@function("replaceChars", "printed text text")
+@function("replaceChars", "printed text text", expects="3 strings")
 def _replace_characters(text: str, old: str, new: str) -> str:
     pairs = list(itertools.zip_longest(units(old), units(new)[: len(units(old))]))
     return characters(units(text).translate({ord(a): b for a, b in reversed(pairs)}))

@@ -27,6 +27,8 @@ class Selection:
     """A step that marks the selected rows."""
     sql: str | None
     needs: set[Fact]
+    tests_cells: bool
+    inverted: bool = False
 
 
 @dataclass
@@ -46,6 +48,10 @@ class Action:
     """Pairs of columns where cells of the first may end up in the second."""
     by_position: bool = False
     """Whether it can see the order of the columns."""
+    hollows: bool = False
+    """Whether it can leave a cell that exists but holds null, which dqkit does not tell apart."""
+    tests_cells: bool = False
+    """Whether it could tell such a cell from none."""
 
     def after(self, before: set[Fact]) -> set[Fact]:
         moved = {(to, kind) for source, to in self.moves for kind in _kinds(before, source)}

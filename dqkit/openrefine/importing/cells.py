@@ -62,6 +62,8 @@ def _computed(given: Json, column: str, into: str, names: list[str], repeat: int
     action.makes = facts([into], *_result_kinds(grel.tree), *[ERRORS] * (on_error == "store"))
     sources = set(names) if grel.reads_any_column else {column, *grel.columns(column)}
     action.moves = [(source, into) for source in sources]
+    action.hollows = into == column and (on_error == "blank" or repeat > 0)
+    action.tests_cells = grel.tests_cells
     if not repeat and on_error != "store":
         action.plain = _plain(grel.tree, column, into, names, on_error, bool(chosen))
     return action

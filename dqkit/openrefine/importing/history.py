@@ -9,15 +9,17 @@ from typing import Any
 import polars as pl
 from pydantic import ValidationError
 
+from dqkit.engine.applying import guarded
 from dqkit.errors import DqkitError
 from dqkit.io import open_source, read_text
 from dqkit.openrefine.errors import UntranslatableError
 from dqkit.openrefine.importing.action import Action, facts_to_keep
+from dqkit.openrefine.importing.exports import check_empty_lines, check_expected, empty_row_removal
 from dqkit.openrefine.importing.operations import action_for
-from dqkit.openrefine.importing.project import opening, read_rows, with_empty_lines
+from dqkit.openrefine.importing.project import opening, read_rows
 from dqkit.openrefine.importing.replay import Replay
 from dqkit.openrefine.importing.selections import Json
-from dqkit.openrefine.table import TYPE, Table, is_helper
+from dqkit.openrefine.table import Table, is_helper
 from dqkit.rules import Rules
 from dqkit.rules.cells import frame_of
 from dqkit.rules.file import MAX_BYTES
@@ -29,6 +31,7 @@ def import_openrefine(
     history: History,
     source: Any,
     *,
+    expected: Any = None,
     trim: bool = False,
     guess_numbers: bool = False,
     **read_options: Any,
@@ -38,25 +41,22 @@ def import_openrefine(
         dqkit.import_openrefine("history.json", "orders.csv").save("rules/orders.yml")
 
     A history does not record how its project was created. Say `trim` if white space was trimmed
-    from cells, and `guess_numbers` if text was parsed into numbers. Other options are those of
-    `dqkit.read`. If some operations cannot be translated, the error names each of them.
+    from cells, and `guess_numbers` if text was parsed into numbers. Given OpenRefine's export as
+    `expected`, the rules must reproduce it. Other options are those of `dqkit.read`. If some
+    operations cannot be translated, the error names each of them.
     """
     label, operations = _read_history(history)
     read = {name: value for name, value in read_options.items() if value is not None}
     read = ({} if "names" in read else {"header": True}) | read
     table = open_source(source, **read)
     rows = read_rows(table)
-    actions, results = _rehearse(label, operations, opening(table, trim, guess_numbers), rows)
-    if (padded := with_empty_lines(table, rows)) is not None:
-        names = actions[-1].names
-        theirs = Replay(padded).then(results[-1].steps)
-        if not _exported(theirs, names).equals(_exported(results[-1], names)):
-            raise UntranslatableError(
-                f"{table.name} has empty lines. OpenRefine takes them for rows, and with this "
-                "history they change its result. Remove them, and import again."
-            )
-    steps = _simplify(actions, results, rows).steps
-    return Rules.of(steps, title="Imported from OpenRefine", read=read)
+    actions, results = _rehearse(label, operations, opening(table, rows, trim, guess_numbers), rows)
+    names = actions[-1].names
+    check_empty_lines(table, rows, results[-1], names)
+    replay = _simplify(actions, results, rows)
+    if expected is not None:
+        check_expected(frame_of(replay.rows, names), open_source(expected, header=True))
+    return Rules.of(replay.steps, title="Imported from OpenRefine", read=read)
 
 
 def _read_history(history: History) -> tuple[str, list[Any]]:
@@ -87,6 +87,11 @@ def _rehearse(
     def add(given: Any) -> None:
         names, replay = actions[-1].names, results[-1]
         action = _action(given, names, replay)
+        tests_cells = action.tests_cells or (action.selection and action.selection.tests_cells)
+        if tests_cells and any(each.hollows for each in actions):
+            raise UntranslatableError(
+                "after errors were set to blank, a cell differs from its value; add .value"
+            )
         results.append(
             (replay.ordered(names) if action.by_position else replay).perform(action, None, None)
         )
@@ -104,7 +109,7 @@ def _rehearse(
         heading = f"{label}: {len(refusals)} of {len(operations)} operations cannot be translated."
         advice = "Do these another way, or take them out of the history, and import again."
         raise UntranslatableError("\n".join([heading, *refusals, advice]))
-    if removal := _empty_row_removal(results[-1], actions[-1].names):
+    if removal := empty_row_removal(results[-1], actions[-1].names):
         add(removal)
     return actions, results[1:]
 
@@ -113,7 +118,7 @@ def _action(given: Any, names: list[str], replay: Replay) -> Action:
     if not isinstance(given, dict) or "op" not in given:
         raise UntranslatableError("it is no operation that can be repeated")
     try:
-        action = action_for(given, names, Table(replay.rows))
+        action = action_for(given, names, Table(guarded(replay.rows)))
     except ValidationError as error:
         fault = error.errors()[0]
         raise UntranslatableError(
@@ -136,26 +141,6 @@ def _stand_in(given: Any, names: list[str]) -> Json:
         "columnInsertIndex": len(names),
         "expression": "null",
     }
-
-
-def _is_null(replay: Replay, names: list[str], types: bool) -> pl.Series:
-    columns = [*names, *(name + TYPE for name in names if types and name + TYPE in replay.rows)]
-    return pl.select(pl.all_horizontal(replay.rows[name].is_null() for name in columns)).to_series()
-
-
-def _exported(replay: Replay, names: list[str]) -> pl.DataFrame:
-    return frame_of(replay.rows, names).filter(~_is_null(replay, names, types=True))
-
-
-def _empty_row_removal(replay: Replay, names: list[str]) -> Json | None:
-    """OpenRefine exports no row of nulls, though it does export a row of empty texts."""
-    null = _is_null(replay, names, types=True)
-    if not null.any():
-        return None
-    test = "isBlank" if null.equals(_is_null(replay, names, types=False)) else "isNull"
-    picked = {"type": "list", "expression": f"{test}(value)", "selection": [{"v": {"v": True}}]}
-    facets = [picked | {"columnName": name} for name in names]
-    return {"op": "core/row-removal", "engineConfig": {"facets": facets}, "reason": "wholly empty"}
 
 
 def _simplify(actions: list[Action], results: list[Replay], rows: pl.DataFrame) -> Replay:

@@ -16,6 +16,7 @@ from dqkit.openrefine.table import MARKS, SELECTED, Table
 _REASONS = {
     "column-addition-by-fetching-urls": "it fetches from the network",
     "extend-reconciled-data": "it fetches from the network",
+    "row-duplicate-removal": "it goes by hash codes, which can collide; use a unique step",
     "recon": "it needs a reconciliation service",
 }
 
@@ -40,8 +41,8 @@ def _keep(kept: list[str], names: list[str]) -> Action:
 
 
 def _remove_column(given: Json, names: list[str], table: Table) -> Action:
-    column = existing(given["columnName"], names)
-    return _keep([name for name in names if name != column], names)
+    gone = [existing(name, names) for name in given.get("columnNames") or [given["columnName"]]]
+    return _keep([name for name in names if name not in gone], names)
 
 
 def _reorder_columns(given: Json, names: list[str], table: Table) -> Action:
@@ -49,7 +50,10 @@ def _reorder_columns(given: Json, names: list[str], table: Table) -> Action:
 
 
 def _move_column(given: Json, names: list[str], table: Table) -> Action:
-    column, place = existing(given["columnName"], names), given["index"]
+    column = existing(given["columnName"], names)
+    at, last = names.index(column), len(names) - 1
+    places = {"first": 0, "last": last, "left": at - 1, "right": at + 1}
+    place = places.get(given["op"].rpartition("-")[2], given.get("index", -1))
     if not 0 <= place < len(names):
         raise UntranslatableError(f"the table has no place {place} for a column")
     others = [name for name in names if name != column]
@@ -60,6 +64,16 @@ def _remove_rows(given: Json, names: list[str], table: Table) -> Action:
     step: StepDict = {"drop_rows": {"reason": given.get("reason", "removed in OpenRefine")}}
     chosen = selection(given.get("engineConfig"), names)
     return Action(names, plain=[step if chosen else step | {"where": "TRUE"}], selection=chosen)
+
+
+def _keep_rows(given: Json, names: list[str], table: Table) -> Action:
+    chosen = selection(given.get("engineConfig"), names)
+    if chosen is None:
+        return Action(names, plain=[])
+    chosen.inverted = True
+    return Action(
+        names, plain=[{"drop_rows": {"reason": "not kept in OpenRefine"}}], selection=chosen
+    )
 
 
 def _mark(given: Json, names: list[str], table: Table) -> Action:
@@ -212,10 +226,13 @@ _OPERATIONS: dict[str, Callable[[Json, list[str], Table], Action]] = {
     "column-addition": cells.add_column,
     "column-rename": _rename,
     "column-removal": _remove_column,
+    "column-multi-removal": _remove_column,
+    **{f"column-move-{way}": _move_column for way in ("first", "last", "left", "right")},
     "column-reorder": _reorder_columns,
     "column-move": _move_column,
     "column-split": _split_column,
     "row-removal": _remove_rows,
+    "row-keep-matched": _keep_rows,
     "row-star": _mark,
     "row-flag": _mark,
     "row-reorder": _sort,

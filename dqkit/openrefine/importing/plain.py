@@ -12,7 +12,7 @@ from dqkit.openrefine.grel.patterns import Pattern, replacement_parts
 from dqkit.openrefine.grel.syntax import Call, Literal, Name, Node
 from dqkit.openrefine.importing.action import StepDict
 from dqkit.openrefine.table import MARKS
-from dqkit.rules.sql.parsing import quote_name, quote_text
+from dqkit.rules.sql.parsing import RowSql, quote_name, quote_text
 
 _EDITS = {"trim": "TRIM", "strip": "TRIM", "toLowercase": "LOWER", "toUppercase": "UPPER"}
 _ENDS = {"startsWith": "STARTS_WITH", "endsWith": "ENDS_WITH"}
@@ -47,13 +47,13 @@ class SqlWriter:
     def write(self, node: Node) -> Sql:
         match path_of(node):
             case ("value",) | ("cell", "value") if self.base:
-                return Sql(quote_name(self.base), nulls=frozenset([self.base]))
+                return Sql(sql_name(self.base), nulls=frozenset([self.base]))
             case ("cells", name, "value") if name in self.names:
-                return Sql(quote_name(name), nulls=frozenset([name]))
+                return Sql(sql_name(name), nulls=frozenset([name]))
             case ("true" | "false" as word,):
                 return Sql(word.upper(), "boolean")
             case ("row", mark) if mark in MARKS:
-                return Sql(f"({quote_name(MARKS[mark])} IS NOT NULL)", "boolean")
+                return Sql(f"({sql_name(MARKS[mark])} IS NOT NULL)", "boolean")
         if isinstance(node, Literal) and node.value is None:
             return Sql("NULL", nulls=_OTHER)
         if isinstance(node, Literal) and isinstance(node.value, str):
@@ -111,6 +111,12 @@ class SqlWriter:
         raise NoPlainForm
 
 
+def sql_name(name: str) -> str:
+    """A column's name, in quotes only if it needs them."""
+    keyword = name.upper() in RowSql.tokenizer_class.KEYWORDS
+    return name if re.fullmatch("[A-Za-z][A-Za-z0-9_]*", name) and not keyword else quote_name(name)
+
+
 def bare(sql: str) -> str:
     """Without the brackets that `SqlWriter` puts round an operator."""
     return sql[1:-1] if sql.startswith("(") else sql
@@ -136,7 +142,7 @@ def cell_steps(tree: Node, column: str) -> list[StepDict]:
         case ("toUppercase",):
             step = {"case": {"column": column, "to": "upper"}}
         case (name,) if name in _EDITS:  # `trim` and `case: lower` tidy more than OpenRefine does.
-            step = {"derive": {"into": column, "value": f"{_EDITS[name]}({quote_name(column)})"}}
+            step = {"derive": {"into": column, "value": f"{_EDITS[name]}({sql_name(column)})"}}
         case "replace", Literal(str() as old), Literal(str() as new) if old:
             step = {"replace": {"column": column, "find": verbatim(old), "with": verbatim(new)}}
         case "replace", Literal(Pattern() as old), Literal(str() as new):

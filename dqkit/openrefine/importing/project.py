@@ -2,13 +2,15 @@
 
 import csv
 import io
+import re
 from collections import Counter
-from typing import Any
+from pathlib import Path
 
 import polars as pl
 
 from dqkit.frames import FAULT, ROW, data_columns
 from dqkit.io import Source
+from dqkit.io.text import open_text
 from dqkit.openrefine.errors import UntranslatableError
 from dqkit.openrefine.grel.values import CONTROLS_AND_SPACE
 from dqkit.openrefine.importing.action import EMPTY, TYPED, Action, StepDict, facts
@@ -30,10 +32,11 @@ def read_rows(source: Source) -> pl.DataFrame:
         )
     if taken := [name for name in source.schema if is_helper(name)]:
         raise UntranslatableError(f'The import needs the name "{taken[0]}". Rename that column.')
+    _check_quotes(source)
     return rows.drop(name for name in rows.columns if name not in (ROW, *source.schema))
 
 
-def opening(source: Source, trim: bool, guess_numbers: bool) -> list[Action]:
+def opening(source: Source, rows: pl.DataFrame, trim: bool, guess_numbers: bool) -> list[Action]:
     """What OpenRefine does in creating the project. A history says nothing of it."""
     assumed = source.parts[0].assumed
     ours: list[str | None] = list(source.schema)
@@ -46,7 +49,10 @@ def opening(source: Source, trim: bool, guess_numbers: bool) -> list[Action]:
         else [f"Column {n + 1}" for n in range(len(ours))]
     )
     renamed = {old: new for old, new in zip(ours, names, strict=True) if old and old != new}
-    steps: list[StepDict] = [{"rename": {"columns": renamed}}] if renamed else []
+    steps: list[StepDict] = []
+    if broken := [n for n in source.schema if rows[n].alias("").str.contains("\r").any()]:
+        steps.append({"replace": {"columns": broken, "regex": r"\r\n?", "with": "\n"}})
+    steps += [{"rename": {"columns": renamed}}] if renamed else []
     steps += [
         {"derive": {"into": n, "value": "NULL"}} for o, n in zip(ours, names, strict=True) if not o
     ]
@@ -73,20 +79,41 @@ def _names(labels: list[str]) -> list[str]:
     return names
 
 
+def _text(source: Source, path: Path) -> str:
+    with open_text(path, source.parts[0].assumed.get("encoding")) as stream:
+        return stream.decode(b"".join(iter(lambda: stream.read(2**24), b"")))
+
+
+def _check_quotes(source: Source) -> None:
+    """OpenRefine drops stray quotes at a cell's ends, or reads on from them into later lines."""
+    if not (separator := source.parts[0].assumed.get("separator")):
+        return
+    ends = re.escape(separator) + r"\r\n"
+    cell = rf'"(?:[^"]++|"")*+"|(?![ \t]*")(?:[^"{ends}]++|"(?=[^"{ends}]))*+'
+    for path in source.paths:
+        text = _text(source, path) + "\n"
+        found = re.match(rf"(?:(?:{cell})[{ends}])*+", text) if '"' in text else None
+        if found and found.end() < len(text):
+            line = text.count("\n", 0, found.end()) + 1
+            raise UntranslatableError(
+                f"{path}, line {line}: OpenRefine misreads a quote that stands like this. "
+                "Put the whole cell in quotes, with each quote inside it doubled."
+            )
+
+
 def with_empty_lines(source: Source, rows: pl.DataFrame) -> pl.DataFrame | None:
     """The rows with the file's empty lines among them: to OpenRefine, those are rows too."""
-    assumed: dict[str, Any] = source.parts[0].assumed
     if not any(part.assumed.get("empty_lines") for part in source.parts):
         return None
-    text = source.paths[0].read_bytes().decode(assumed.get("encoding", "utf-8"), "replace")
+    text, assumed = io.StringIO(_text(source, source.paths[0]), newline=""), source.parts[0].assumed
     try:
-        lines = csv.reader(io.StringIO(text, newline=""), delimiter=assumed.get("separator", ","))
-        filled = [any(cell.strip() for cell in line) for line in lines]
+        lines = csv.reader(text, delimiter=assumed.get("separator", ","))
+        filled = [any(line) and (len(line) > 1 or bool(line[0].strip())) for line in lines]
     except csv.Error:
         filled = []
-    above = [place for place, full in enumerate(filled) if full][: -rows.height or None]
     if len(source.parts) > 1 or sum(filled) < rows.height:
         raise UntranslatableError(f"{source.name} has empty lines. Remove them first.")
+    above = [place for place, full in enumerate(filled) if full][: -rows.height or None]
     data = pl.Series(filled[above[-1] + 1 if above else 0 :], dtype=pl.Boolean)
     places = (data.cum_sum() - 1).set(~data, None)
     padded = pl.DataFrame([rows[name].gather(places) for name in data_columns(rows.columns)])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -10,7 +10,7 @@ from dqkit.engine.preparing import apply_steps, plan_run
 from dqkit.errors import DqkitError
 from dqkit.frames import data_columns
 from dqkit.openrefine.errors import UntranslatableError
-from dqkit.openrefine.importing.action import Action, Fact, StepDict
+from dqkit.openrefine.importing.action import Action, Fact, Selection, StepDict
 from dqkit.openrefine.table import MARKS, SELECTED, TYPE, is_helper
 from dqkit.rules import Rules
 from dqkit.rules.cells import frame_of
@@ -36,7 +36,11 @@ class Replay:
 
     def then(self, steps: Iterable[StepDict]) -> "Replay":
         steps = list(steps)
-        return Replay(run_steps(steps, self.rows), (*self.steps, *steps)) if steps else self
+        if not steps:
+            return self
+        joined = _joined(self.steps[-1], steps[0]) if self.steps else None
+        written = (*self.steps[:-1], joined, *steps[1:]) if joined else (*self.steps, *steps)
+        return Replay(run_steps(steps, self.rows), written)
 
     def shown(self, names: list[str]) -> pl.DataFrame:
         """The text in these columns, and the stars and flags."""
@@ -50,13 +54,7 @@ class Replay:
     def keeping(self, columns: Iterable[str]) -> "Replay":
         wanted = set(columns)
         surplus = [name for name in data_columns(self.rows.columns) if name not in wanted]
-        if not surplus:
-            return self
-        dropped = self.then([{"drop": {"columns": surplus}}])
-        if not self.steps or self.steps[-1].keys() != {"drop"}:
-            return dropped
-        both = {"drop": {"columns": [*self.steps[-1]["drop"]["columns"], *surplus]}}
-        return replace(dropped, steps=(*self.steps[:-1], both))
+        return self.then([{"drop": {"columns": surplus}}] if surplus else [])
 
     def perform(self, action: Action, known: set[Fact] | None, kept: set[Fact] | None) -> "Replay":
         """`known` and `kept` are the facts that matter before and after. None is all of them."""
@@ -69,15 +67,7 @@ class Replay:
             [(keyword, fields)] = (action.exact or {}).items()
             steps = [{keyword: fields | ({"keep_types": True} if keep_types else {})}]
         if (chosen := action.selection) and steps:
-            if (
-                chosen.sql
-                and known is not None
-                and not chosen.needs & known
-                and "grel_table" not in steps[0]
-            ):
-                steps = [step | {"where": chosen.sql} for step in steps]
-            else:
-                steps = [chosen.exact, *map(_in_selected, steps)]
+            steps = _selected(steps, chosen, known is not None and not chosen.needs & known)
         types = [name + TYPE for name in typed]
         return self._with_marks(steps).then(steps).keeping([*action.names, *types, *MARKS.values()])
 
@@ -95,7 +85,25 @@ class Replay:
         return self.then({"derive": {"into": mark, "value": "NULL"}} for mark in missing)
 
 
-def _in_selected(step: StepDict) -> StepDict:
-    if "grel_table" in step:  # It must see the other rows too.
-        return {"grel_table": step["grel_table"] | {"only": SELECTED}}
-    return step | {"where": quote_name(SELECTED)}
+def _selected(steps: list[StepDict], chosen: Selection, plain: bool) -> list[StepDict]:
+    if "grel_table" in steps[0]:  # It must see the other rows too.
+        return [chosen.exact, {"grel_table": steps[0]["grel_table"] | {"only": SELECTED}}]
+    sql = chosen.sql if plain else None
+    where = sql or quote_name(SELECTED)
+    where = f"({where}) IS NOT TRUE" if chosen.inverted else where
+    return [chosen.exact] * (not sql) + [step | {"where": where} for step in steps]
+
+
+def _joined(first: StepDict, second: StepDict) -> StepDict | None:
+    """One step for two that follow each other: a history has many small edits and removals."""
+    if first.keys() == second.keys() == {"drop"}:
+        return {"drop": {"columns": [*first["drop"]["columns"], *second["drop"]["columns"]]}}
+    if (
+        first.keys() == second.keys() == {"map"}
+        and first["map"]["column"] == second["map"]["column"]
+    ):
+        earlier, later = first["map"]["values"], second["map"]["values"]
+        values = {old: later.get(new, new) for old, new in earlier.items()}
+        values |= {old: new for old, new in later.items() if old not in earlier}
+        return {"map": first["map"] | {"values": values}}
+    return None

@@ -14,9 +14,9 @@ from dqkit.openrefine.grel.patterns import pattern
 from dqkit.openrefine.grel.syntax import Call
 from dqkit.openrefine.grel.values import Value
 from dqkit.openrefine.importing.action import EMPTY, ERRORS, TYPED, Fact, Selection, facts
-from dqkit.openrefine.importing.plain import NoPlainForm, SqlWriter, bare, portable
+from dqkit.openrefine.importing.plain import NoPlainForm, SqlWriter, bare, portable, sql_name
 from dqkit.openrefine.table import SELECTED, Table
-from dqkit.rules.sql.parsing import quote_name, quote_text
+from dqkit.rules.sql.parsing import quote_text
 
 Json = dict[str, Any]
 
@@ -49,16 +49,18 @@ def selection(config: Json | None, names: list[str]) -> Selection | None:
     needs = set[Fact]().union(
         *(reading_needs(expression(f.expression), f.column, names, f.passes) for f in facets)
     )
+    tests_cells = any(expression(facet.expression).tests_cells for facet in facets)
     if by_records(config):
         exact = {"facet_table": fields | {"key": names[0], "records": True}}
-        return Selection(exact, None, needs | facts(names, ERRORS))
+        return Selection(exact, None, needs | facts(names, ERRORS), tests_cells)
     if any(expression(facet.expression).needs_table for facet in facets):
-        return Selection({"facet_table": fields | {"key": names[0]}}, None, needs)
+        return Selection({"facet_table": fields | {"key": names[0]}}, None, needs, tests_cells)
     try:
-        sql = " AND ".join(_condition(facet, names) for facet in facets)
+        tests = [_condition(facet, names) for facet in facets]
+        sql = " AND ".join(f"({t})" if " OR " in t and tests[1:] else t for t in tests)
     except NoPlainForm:
         sql = None
-    return Selection({"facet": fields}, sql, needs)
+    return Selection({"facet": fields}, sql, needs, tests_cells)
 
 
 def _facet(given: Json, names: list[str]) -> Facet | None:
@@ -127,17 +129,15 @@ def _condition(facet: Facet, names: list[str]) -> str:
         tests = _picked(facet, names)
     elif isinstance(facet, Search) and facet.regex:
         regex = portable(pattern(facet.regex, "i" * facet.ignore_case))
-        tests = [f"REGEXP_LIKE({quote_name(facet.column or '')}, {quote_text(regex)})"]
+        tests = [f"REGEXP_LIKE({sql_name(facet.column or '')}, {quote_text(regex)})"]
     elif isinstance(facet, Search):
-        column, text = quote_name(facet.column or ""), facet.text
+        column, text = sql_name(facet.column or ""), facet.text
         column, text = (f"LOWER({column})", text.lower()) if facet.ignore_case else (column, text)
         tests = [f"STRPOS({column}, {quote_text(text)}) > 0"]
     else:
         raise NoPlainForm
     either = " OR ".join(tests) or "FALSE"
-    if facet.invert:
-        return f"({either}) IS NOT TRUE"
-    return f"({either})" if " OR " in either else either
+    return f"({either}) IS NOT TRUE" if facet.invert else either
 
 
 def _picked(facet: Choices, names: list[str]) -> list[str]:
