@@ -5,7 +5,7 @@ from pathlib import Path
 from dqkit.errors import LimitError
 
 MIB = 2**20
-RECORD_BYTES = 64 * MIB
+RECORD_BYTES = 32 * MIB
 COLUMNS = 20_000
 WORKBOOK_BYTES = 2048 * MIB
 SHEET_CELLS = 50_000_000

@@ -14,6 +14,8 @@ from dqkit.frames import as_text
 
 Write = Callable[[pl.DataFrame], None]
 
+_FEW_ROWS = 30_000
+
 
 @contextmanager
 def csv_sink(file: BinaryIO, schema: pl.Schema, path: Path) -> Iterator[Write]:
@@ -49,7 +51,8 @@ def parquet_sink(file: BinaryIO, schema: pl.Schema, path: Path) -> Iterator[Writ
                 break
 
     def write(batch: pl.DataFrame) -> None:
-        offer(batch)
+        # A few filtered rows keep all the text of their batch alive until a row group is full.
+        offer(pl.read_ipc(batch.write_ipc(None).getvalue()) if len(batch) < _FEW_ROWS else batch)
         if sinking.done():
             sinking.result()
 

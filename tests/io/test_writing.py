@@ -29,6 +29,14 @@ def test_batches_read_back_the_same(tmp_path, suffix, count):
     )
 
 
+def test_parquet_keeps_types(tmp_path):
+    row = {"n": 2**62, "d": Decimal("1.10"), "t": date(2024, 3, 1), "l": ["a"], "none": None}
+    frame = pl.DataFrame([row]).with_columns(kind=pl.lit("a", pl.Categorical))
+    write_table(frame, tmp_path / "a.parquet")
+    back = open_source(tmp_path).collect().drop(ROW)
+    assert (back.schema, back.rows()) == (frame.schema, frame.rows())
+
+
 def test_csv_is_exact_text(tmp_path):
     row = {"n": -12.5, "d": Decimal("1.10"), "t": datetime(2024, 3, 1, 9), "l": ["a"], "s": "a\rb"}
     write_table(pl.DataFrame([row]), tmp_path / "a.csv")

@@ -40,21 +40,21 @@ def read_fast(
     step = rows_at_once(max(width, int(counts.max())))
     for first in range(0, len(ends), step):
         start = int(ends[first - 1]) + 1 if first else 0
-        stop = int(ends[first : first + step][-1]) + 1
-        some = counts[first : first + step]
-        records, long = regular[start:stop], (some > width).nonzero()[0].tolist()
-        # For a few long records, reading them twice costs less than more columns for all.
-        apart = len(long) <= FEW_LONG_RECORDS and not has_breaks
-        cells = _parse(records, stream, dialect, width if apart else max(width, int(some.max())))
-        assert len(cells) == len(some)
-        if has_breaks and _any_swallows(cells, some, dialect, width):
-            # The exact reader names the line, and so ends the pass.
-            return Block(0, 0)
-        if apart:
-            tails = [_row(regular, ends, first + at, dialect)[width:] for at in long]
-            cells = cells.hstack(list(surplus(long, tails, len(cells)).values()))
-        else:
+        own_ends, some = ends[first : first + step] - start, counts[first : first + step]
+        records = regular[start : start + int(own_ends[-1]) + 1]
+        if has_breaks or (some > width).sum() > FEW_LONG_RECORDS:
+            cells = _parse(records, stream, dialect, max(width, int(some.max())))
+            if has_breaks and _any_swallows(cells, some, dialect, width):
+                # The exact reader names the line, and so ends the pass.
+                return Block(0, 0)
             cells = fold_surplus(cells, width)
+        else:
+            # Reading a few long records twice costs less than more columns for all.
+            long = (some > width).nonzero()[0].tolist()
+            tails = [_row(records, own_ends, at, dialect)[width:] for at in long]
+            cells = _parse(records, stream, dialect, width)
+            cells = cells.hstack(list(surplus(long, tails, len(cells)).values()))
+        assert len(cells) == len(some)
         yield cells.hstack([pl.Series(PADDED, some < width)]) if some.min() < width else cells
     return Block(used, lines)
 
