@@ -12,7 +12,10 @@ def edits(value: str | None, other: str | None, gaps: bool = False) -> Markup:
     """`value` as HTML. With `gaps`, a mark also shows where it lacks something of `other`."""
     if not value or not other or max(len(value), len(other)) > LONGEST:
         return difference(value, other)
-    steps = Levenshtein.opcodes(value, other)
+    # Where letters differ too, a change of case would drown them.
+    folded = value.lower(), other.lower()
+    aligned = folded[0] != folded[1] and len("".join(folded)) == len(value + other)
+    steps = Levenshtein.opcodes(*(folded if aligned else (value, other)))
     if sum(step.tag != "equal" for step in steps) > _MOST_PLACES:
         return difference(value, other)
     html = Markup()

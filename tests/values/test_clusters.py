@@ -23,8 +23,9 @@ def merges(values, method="fingerprint"):
         ("fingerprint", "Tom Varga", "Varga, Tom"),
         ("fingerprint", "Łódź", "lodz"),
         ("ngram", "Waldorf Astoria", "Waldorf-Astoria"),
-        ("phonetic", "Philadelphia", "Filadelphia"),
-        ("levenshtein", "Amphispiza bilineata", "Amphispiza bilineatus"),
+        ("phonetic", "Philadelphia", "Philadelfia"),
+        ("levenshtein", "Amphispiza bilineata", "Amphispiza bilineta"),
+        ("levenshtein", "Paris", "Pari"),
         ("jaro-winkler", "Chirodzo", "Chirdozo"),
         ("tokens", "Hotel Grand Union", "Grand Union Hotel"),
     ],
@@ -46,6 +47,10 @@ def test_merges_a_rare_spelling(method, main, variant):
         ("US", "us"),
         ("Iran", "Iraq"),
         ("Austria", "Australia"),
+        ("Ireland", "Iceland"),
+        ("Portland, ME", "Portland, OR"),
+        ("Hotel St. Regis", "Hotel St. Denis"),
+        ("Boeing 737-7BD", "Boeing 737-7BX"),
         ("female", "male"),
         ("Growth Fund II", "Growth Fund III"),
         ("Class A shares", "Class B shares"),
@@ -60,6 +65,12 @@ def test_never_suggests_a_different_thing(method, main, other):
 def test_each_number_keeps_its_own_spellings():
     values = ["Room 101"] * 9 + ["Room 102"] * 3 + ["room 102", "ROOM 101"]
     assert merges(values, "levenshtein") == {"room 102": "Room 102", "ROOM 101": "Room 101"}
+
+
+def test_real_towns_are_not_taken_for_typing_errors(shared):
+    towns = dqkit.read(shared / "data/clean/airports.csv")["city"]
+    for old, new in merges(towns, "levenshtein").items():
+        assert [*filter(str.isalpha, old.lower())] == [*filter(str.isalpha, new.lower())]
 
 
 def test_a_padded_value_does_not_lead():

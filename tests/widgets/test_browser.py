@@ -68,7 +68,7 @@ def test_licences_from_pattern_facet_to_valid_repaired_and_rejected(lab, shared)
         "AAA AA 999999999",
     ):
         pattern(lab, mask)
-        example = lab.bench.locator("aside .wb-pairs bdi").first.inner_text()
+        example = lab.bench.locator(".wb-example bdi").first.inner_text()
         lab.bench.get_by_label("Right form").first.fill(re.sub(r"\W", "", example).upper()[-11:])
         expect(lab.bench.locator(".wb-preview")).to_contain_text("Fixes")
         lab.press("Repair")

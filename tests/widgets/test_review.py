@@ -42,7 +42,9 @@ def test_a_merged_target_takes_its_variants_along(opened):
     assert analyst.press("Merge").view.result.clean["town"].nunique() == 1
 
 
-@pytest.mark.parametrize("values", [["12", "15", "31", "47", "80", "95", "99"], ["a", "a", "b"]])
+@pytest.mark.parametrize(
+    "values", [["12", "15", "31", "47", "80", "95", "99"], ["a", "a", "b"], ["long " * 99, "b"]]
+)
 def test_each_bar_filters_as_many_rows_as_it_shows(opened, values):
     analyst = opened("Profile", a=values * 3)
     [card] = analyst.view.panels["profile"].cards()

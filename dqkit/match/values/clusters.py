@@ -11,12 +11,13 @@ import polars as pl
 
 from dqkit.errors import DqkitError, hint
 from dqkit.match.values import keys
-from dqkit.match.values.doubts import doubts, short_code, traits
+from dqkit.match.values.doubts import doubts, known_names, short_code, traits
 from dqkit.match.values.neighbours import jaro_winkler_pairs, token_pairs
 from dqkit.match.values.pairs import edit_pairs
 
 METHODS = ("fingerprint", "ngram", "phonetic", "levenshtein", "jaro-winkler", "tokens")
 _KEYS = {"fingerprint": keys.fingerprint, "ngram": keys.ngram, "phonetic": keys.phonetic}
+_NOVELTY = 0.03  # below this share of new values, a column counts as a closed list
 _NEAREST = 12  # links kept for each family, to its most frequent neighbours
 
 
@@ -44,7 +45,7 @@ def find_clusters(
     refused = _refusals(apart)
     links = _links(families, method, distance, similarity)
     variant, main = families[links["family"]], families[links["leader"]]
-    links = links.hstack(doubts(variant, main)).filter(
+    links = _with_doubts(links, families, variant, main).filter(
         ~_is_refused(variant["value"], main["value"], refused),
         # Spellings of "Room 102" stay a cluster of their own beside those of "Room 101".
         (variant["spellings"] == 1)
@@ -111,6 +112,22 @@ def _links(
             pl.DataFrame({"family": ids[nearest["right"]], "leader": ids[nearest["left"]]})
         )
     return pl.concat(links).filter(pl.col("leader") < pl.col("family")).unique()
+
+
+def _with_doubts(
+    links: pl.DataFrame, families: pl.DataFrame, variant: pl.DataFrame, main: pl.DataFrame
+) -> pl.DataFrame:
+    # Values that stand alone tell how often a row brings a new one (Good-Turing).
+    alone = families.filter(
+        pl.col("total") == 1, ~pl.col("family").is_in(links["family"].implode())
+    )
+    closed = bool(len(alone) < _NOVELTY * (families["total"].sum() + 100))
+    links = links.hstack(doubts(variant, main, closed))
+    misspelt = links["doubt"].is_null() & (links["edits"] > 0)
+    if misspelt.any():
+        known = misspelt & variant["value"].is_in(known_names(families).implode())
+        return links.with_columns(doubt=links["doubt"].set(known, "a known name"))
+    return links
 
 
 def _join_leaders(links: pl.DataFrame) -> pl.DataFrame:

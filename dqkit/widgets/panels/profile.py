@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 from markupsafe import Markup
 
-from dqkit.profiling.excerpts import excerpt
+from dqkit.profiling.excerpts import EXAMPLE_LENGTH, excerpt
 from dqkit.profiling.model import ColumnProfile, Finding
 from dqkit.report.drawing import draw, frequency_rows, histogram_rows
 from dqkit.report.text import figure
@@ -45,11 +45,9 @@ class Card:
             return [
                 ("", b.count, Between(name, b.low, b.high, b is last)) for b in column.histogram
             ]
-        if (
-            column.distinct > _BARS
-            and column.top
-            and column.top[0].count * 50 < max(column.present, 100)
-        ):
+        most = column.top[0].count if column.top else 0
+        coded = most * 20 < column.present and not column.collapsed
+        if column.distinct > _BARS and (most <= 2 or coded):
             kind = "collapsed" if column.collapsed else "pattern"
             patterns = column.patterns[:_BARS]
             if sum(each.count for each in patterns) * 2 > column.present:
@@ -106,10 +104,22 @@ class Profile(Panel):
 
     def click_bar(self, name: str, form: Form) -> None:
         card = self.session.column(name).memo["card"]
-        self.session.set_filter(card.bars[int(form.text("bar"))][2])
+        chosen = card.bars[int(form.text("bar"))][2]
+        if isinstance(chosen, Among) and chosen.kind == "value":
+            self.show_value(name, chosen.keys[0])
+        else:
+            self.session.set_filter(chosen)
 
     def show_value(self, name: str, value: str | None) -> None:
-        self.session.set_filter(Among(name, "value", (value,)))
+        meant = [value]
+        if value and "…" in value:
+            # A profile keeps only an excerpt of a long value.
+            texts = self.session.column(name).text
+            texts = texts.filter(texts.str.contains(max(value.split("…"), key=len), literal=True))
+            meant = [
+                each for each in texts.unique().sort() if excerpt(each, EXAMPLE_LENGTH) == value
+            ]
+        self.session.set_filter(Among(name, "value", tuple(meant)))
 
     def fix(self, step: StepDict) -> None:
         keyword = next(iter(step))
