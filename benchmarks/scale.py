@@ -1,6 +1,6 @@
-"""`dqkit run --no-report` as a whole process, on the videos table at three sizes. "Keyed and counted"
-adds `unique` on id and date, and `fill_frequent` by channel, which hold the table on disk once it
-outgrows memory. The runs on 100 rows are medians of 21, taking turns with `import polars`.
+"""`dqkit run --no-report` as a whole process, on the videos table at three sizes. "Keyed and
+counted" adds `unique` on id and date, and `fill_frequent` by channel, which hold the table on
+disk once it outgrows memory. The runs on 100 rows are medians of 21, in turn with `import polars`.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""`rules/videos.yml` on ten million rows of Parquet in ten files, to Parquet, on `local[*]` with 4 GB.
+"""`rules/videos.yml` on ten million rows in ten Parquet files, to Parquet, on `local[*]`.
 Both jobs run once in one session, after a warm-up on one file; starting Spark is left out. The
 hand-written job keeps no change log, lineage or rejected rows. The change log's share is the time
 to order and write `changes.parquet`; finding the changes is part of the pass over the rows.

@@ -170,6 +170,14 @@ def test_a_whole_step_is_refused_by_name_and_errors_come_back_whole(spark):
         dqkit.clean(table, stop, engine="spark")
 
 
+def test_a_file_that_changed_is_read_again(spark, tmp_path):
+    results = []
+    for value in "xy":
+        (tmp_path / "in.csv").write_text(f"a,b\n{value},1\n")
+        results.append(dqkit.clean(tmp_path / "in.csv", dqkit.Rules.of(), spark=spark))
+    assert [result.clean.a[0] for result in results] == ["x", "y"]
+
+
 def test_a_table_of_no_rows(spark, root, tmp_path):
     (tmp_path / "in.csv").write_text("id,nie\n")
     dqkit.clean(tmp_path / "in.csv", root / "rules/licences.yml", out=tmp_path / "out", spark=spark)

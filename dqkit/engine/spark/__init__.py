@@ -1,1 +1,1 @@
-"""Runs the same steps on Spark. Batches travel as Arrow, and Spark only moves them."""
+"""Runs the same steps on Spark. Batches travel as bytes, and Spark only moves them."""

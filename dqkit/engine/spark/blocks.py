@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
+from uuid import UUID, uuid4
 
 import polars as pl
 import pyarrow as pa
@@ -43,18 +44,15 @@ Decode = Callable[[Iterator[pa.RecordBatch]], Iterator[Block]]
 def pack(data: Any) -> bytes:
     if not isinstance(data, pl.DataFrame):
         return pickle.dumps(data)
-    # The oldest layout is compact: it leaves behind the text of rows that were filtered out.
-    table, file = data.to_arrow(compat_level=pl.CompatLevel.oldest()), io.BytesIO()
-    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with pa.ipc.new_stream(file, table.schema, options=options) as writer:
-        writer.write_table(table)
+    file = io.BytesIO()
+    data.write_parquet(file, compression="lz4", statistics=False)
     return file.getvalue()
 
 
 def unpack(data: bytes) -> Any:
     if data[:1] == _PICKLE:
         return pickle.loads(data)
-    return pl.DataFrame(pa.ipc.open_stream(data).read_all())
+    return pl.read_parquet(data)
 
 
 def encode(block: Block) -> pa.RecordBatch:
@@ -66,8 +64,11 @@ def encode(block: Block) -> pa.RecordBatch:
 def _decode(batches: Iterator[pa.RecordBatch]) -> Iterator[Block]:
     for batch in batches:
         for place in range(batch.num_rows):
-            row = batch.slice(place, 1).to_pylist()[0]
-            yield Block(row["kind"], row["step"], row["key"], unpack(row["data"]))
+            yield _block(batch.slice(place, 1).to_pylist()[0])
+
+
+def _block(row: dict[str, Any]) -> Block:
+    return Block(row["kind"], row["step"], row["key"], unpack(bytes(row["data"])))
 
 
 @dataclass
@@ -86,7 +87,8 @@ class Stream:
     ) -> Any:
         decode = self.decode
 
-        def task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        # Spark answers an equal plan from its cache, even if the files have changed since.
+        def task(batches: Iterator[pa.RecordBatch], _: UUID = uuid4()) -> Iterator[pa.RecordBatch]:  # noqa: B008
             with in_task():
                 yield from write(decode(batches))
 
@@ -102,10 +104,13 @@ class Stream:
         moved = self.packed().repartitionById(partitions, "target")
         return Stream(moved.sortWithinPartitions(*order))
 
-    def collect(self) -> Iterator[Block]:
+    def collect(self) -> list[Block]:
+        """Bring the blocks, which must be small, to the driver."""
+        return [_block(row.asDict()) for row in self.packed().collect()]
+
+    def pull(self) -> Iterator[Block]:
         """Bring the blocks to the driver, a partition at a time."""
-        for row in self.packed().toLocalIterator(prefetchPartitions=True):
-            yield Block(row.kind, row.step, row.key, unpack(bytes(row.data)))
+        return (_block(row.asDict()) for row in self.packed().toLocalIterator())
 
 
 class Kept:
@@ -113,13 +118,11 @@ class Kept:
 
     def __init__(self, stream: Stream) -> None:
         from pyspark import StorageLevel
-        from pyspark.sql.functions import length, spark_partition_id
+        from pyspark.sql.functions import length
 
         self.frame = stream.packed().persist(StorageLevel.DISK_ONLY)
-        placed = spark_partition_id().alias("partition"), length("data").alias("bytes")
-        self.index = pl.DataFrame(
-            self.frame.select("kind", "step", "key", "rows", *placed).toArrow()
-        )
+        lines = self.frame.select("kind", "step", "key", "rows", length("data").alias("bytes"))
+        self.index = pl.DataFrame(lines.toArrow())
         """A line for each block, in Spark's order."""
 
     def of(self, *kinds: str) -> Stream:

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import polars as pl
 import pyarrow as pa
@@ -92,17 +93,22 @@ class FilesOnSpark(SparkSource):
         if large := [path for path in paths if path.stat().st_size > MAX_REMOTE_BYTES]:
             raise LimitError(f"{large[0].as_uri()} is over 2 GiB. Split it, or use Parquet.")
         files = self.spark.read.format("binaryFile").load([literal_url(path) for path in paths])
-        return self._with_places(files, places).select("id", "content")
+        url = files["_metadata.file_path"]
+        known = [(self._place_of(row[0]), row[0]) for row in files.select(url).collect()]
+        ids = self.spark.createDataFrame(known, "id long, url string")
+        return (
+            files.select(url.alias("url"), "content")
+            .join(ids.hint("broadcast"), "url")
+            .select("id", "content")
+        )
 
-    def _with_places(self, files: Any, places: list[int]) -> Any:
-        """Add each file's place in `paths`, as `id`."""
-        from pyspark.sql import functions as sql
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {path.resolve().as_posix(): place for place, path in enumerate(self.paths)}
 
-        known = [(place, self.paths[place].resolve().as_posix()) for place in places]
-        ids = self.spark.createDataFrame(known, "id long, file string")
-        url = sql.regexp_replace(sql.col("_metadata.file_path"), "^[^:]+:(//[^/]*)?", "")
-        path = sql.url_decode(sql.replace(url, sql.lit("+"), sql.lit("%2B")))
-        return files.withColumn("file", path).join(sql.broadcast(ids), "file", "left").drop("file")
+    def _place_of(self, url: str) -> int:
+        """Which of `paths` Spark means by a URL."""
+        return self._places[unquote(urlsplit(url).path)]
 
     @cached_property
     def stream(self) -> Stream:
@@ -128,30 +134,31 @@ class FilesOnSpark(SparkSource):
         return stream
 
     def _parquet_stream(self) -> Stream:
-        from pyspark.sql.functions import col
+        from pyspark.sql.functions import col, xxhash64
 
-        labels = self._parquet.columns
-        quoted = [col("`" + label.replace("`", "``") + "`") for label in labels]
-        cells = [column.alias(f"c{place}") for place, column in enumerate(quoted)]
-        frame = self._parquet.select(*cells, "_metadata")
-        frame = self._with_places(frame, list(range(len(self.paths))))
-        for place, rows in frame.groupBy("id").count().collect():
-            self.parts[place].rows = rows
-        firsts = pl.Series(accumulate((part.rows for part in self.parts), initial=1))
+        labels, url = self._parquet.columns, col("_metadata.file_path")
+        files = (
+            self._parquet.groupBy(url).count().withColumn("file", xxhash64("file_path")).collect()
+        )
+        for each in files:
+            self.parts[self._place_of(each.file_path)].rows = each["count"]
+        starts = list(accumulate((part.rows for part in self.parts), initial=1))
+        firsts = {each.file: starts[self._place_of(each.file_path)] for each in files}
 
         def decode(batches: Iterator[pa.RecordBatch]) -> Iterator[Block]:
             for table in joined(batches):
-                numbers = firsts.gather(pl.Series(table["id"])) + pl.Series(table["index"])
-                rows = open_source(
-                    table.select(range(len(labels))).rename_columns(labels)
-                ).collect()
-                rows = rows.with_columns(numbers.alias(ROW))
-                starts = [0, *(numbers.diff() != 1).arg_true(), rows.height]
-                for start, end in pairwise(starts):
+                numbers = pl.Series(table["file"]).replace_strict(firsts) + pl.Series(
+                    table["index"]
+                )
+                cells = table.select(range(len(labels))).rename_columns(labels)
+                rows = open_source(cells).collect().with_columns(numbers.alias(ROW))
+                for start, end in pairwise([0, *(numbers.diff() != 1).arg_true(), rows.height]):
                     yield Block("read", 0, numbers[start], rows[start:end])
 
-        index = col("_metadata.row_index").alias("index")
-        return Stream(frame.select(*(f"c{n}" for n in range(len(labels))), "id", index), decode)
+        quoted = [col("`" + label.replace("`", "``") + "`") for label in labels]
+        columns = [column.alias(f"c{place}") for place, column in enumerate(quoted)]
+        columns += [xxhash64(url).alias("file"), col("_metadata.row_index").alias("index")]
+        return Stream(self._parquet.select(*columns), decode)
 
 
 def _find(place: Path) -> list[Path]:

@@ -28,7 +28,7 @@ from dqkit.rules.planning import Plan
 if TYPE_CHECKING:
     from dqkit.profiling.tally import Tally
 
-_BLOCKS_PER_PART = 32
+_PART_BYTES = 32 * 2**20
 
 
 class SparkRun(Run):
@@ -75,7 +75,7 @@ class SparkRun(Run):
             return _in_order(self._closing.of(name), self._closing.index.filter(kind=name))
         kind = "origin" if name == "lineage" else name
         index = self._index.filter(kind=kind)
-        blocks = _in_order(self._ledger_blocks(kind), index, always=kind != "origin")
+        blocks = _in_order(self._ledger_blocks(kind), index)
         if name != "lineage":
             return blocks
         sizes, parts = index.sort("key"), self.source.parts
@@ -98,9 +98,10 @@ class SparkRun(Run):
         rejecting = self._index.filter(kind="rejections")["key"].unique().to_list()
         frame = self._ledger_blocks(*kinds).frame
         frame = frame.where((col("kind") != "records") | col("key").isin(rejecting))
-        keys = self._ranges.firsts.to_list()
-        targets = [(key, self._ranges.target(key)) for key in keys]
-        return _retargeted(frame, ["key"], targets).shuffled(self._ranges.partitions, "key", "step")
+        keys = self._ranges.firsts
+        places = pl.Series([self._ranges.target(key) for key in keys], dtype=pl.Int32)
+        targets = pl.DataFrame({"key": keys, "target": places})
+        return _retargeted(frame, targets).shuffled(self._ranges.partitions, "key", "step")
 
     def ask_ledger(
         self, question: Callable[[pl.LazyFrame, pl.LazyFrame, pl.LazyFrame], Answer]
@@ -142,7 +143,7 @@ def _puller(run: SparkRun, name: str) -> Callable[..., Iterator[pl.DataFrame]]:
         columns: list[str] | None, predicate: pl.Expr | None, most: int | None, _: int | None
     ) -> Iterator[pl.DataFrame]:
         with on_driver():
-            for block in run.table(name).collect():
+            for block in run.table(name).pull():
                 rows = block.data if most is None else block.data.head(most)
                 most = None if most is None else most - rows.height
                 rows = rows if predicate is None else rows.filter(predicate)
@@ -153,24 +154,23 @@ def _puller(run: SparkRun, name: str) -> Callable[..., Iterator[pl.DataFrame]]:
     return pull
 
 
-def _retargeted(frame: Any, by: list[str], targets: list[tuple[int, ...]]) -> Stream:
+def _retargeted(frame: Any, targets: pl.DataFrame) -> Stream:
+    """Give each block the `target` of the line of `targets` that it matches."""
     from pyspark.sql.functions import broadcast
 
-    table = frame.sparkSession.createDataFrame(
-        targets, ", ".join([*(f"{name} long" for name in by), "target int"])
-    )
+    arrow = targets.cast({"target": pl.Int32}).to_arrow()
+    table, by = frame.sparkSession.createDataFrame(arrow), targets.drop("target").columns
     return Stream(frame.drop("target").join(broadcast(table), by).select(frame.columns))
 
 
-def _in_order(stream: Stream, index: pl.DataFrame, always: bool = False) -> Stream:
+def _in_order(stream: Stream, index: pl.DataFrame) -> Stream:
     """Blocks by step and range. They are shuffled only if they are not so already."""
-    places = index.select("step", "key")
-    ordered = places.sort("step", "key")
-    if places.equals(ordered) and not always:
+    ordered = index.sort("step", "key")
+    if index.equals(ordered):
         return stream
-    targets = [(*place, n // _BLOCKS_PER_PART) for n, place in enumerate(ordered.rows())]
-    partitions = max(len(targets) - 1, 0) // _BLOCKS_PER_PART + 1
-    return _retargeted(stream.frame, ["step", "key"], targets).shuffled(partitions, "step", "key")
+    before = pl.col("bytes").cast(pl.Int64).cum_sum() - pl.col("bytes")
+    targets = ordered.select("step", "key", target=before // _PART_BYTES)
+    return _retargeted(stream.frame, targets).shuffled(targets["target"][-1] + 1, "step", "key")
 
 
 def _ledger_tables(blocks: list[Block]) -> list[pl.LazyFrame]:

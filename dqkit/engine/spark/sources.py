@@ -31,7 +31,7 @@ class SparkSource(Source):
     def batches(self) -> Iterator[pl.DataFrame]:
         frame = Kept(self.stream)
         try:
-            yield from (block.data for block in Stream(frame.frame.orderBy("key")).collect())
+            yield from (block.data for block in Stream(frame.frame.orderBy("key")).pull())
         finally:
             frame.release()
 

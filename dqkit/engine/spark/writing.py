@@ -1,9 +1,11 @@
 """Hands a run's tables to Spark: as DataFrames, and as folders of parts."""
 
 import io
+import tempfile
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import polars as pl
 import pyarrow as pa
@@ -12,8 +14,11 @@ from dqkit.engine.spark.blocks import Block
 from dqkit.engine.spark.hadoop import url_of
 from dqkit.engine.spark.run import SparkRun
 from dqkit.frames import as_text
-from dqkit.io.sinks import csv_sink
+from dqkit.io.sinks import SINKS
 
+# A Parquet file ends with "PAR1".
+_LAST_BYTE = {".csv": "\n", ".parquet": "1"}
+_PIECE_BYTES = 4 * 2**20
 # Spark has no unsigned integers, and none of 128 bits.
 _WIDER = {pl.UInt8: pl.Int16(), pl.UInt16: pl.Int32(), pl.UInt32: pl.Int64()}
 _WIDER_STILL = dict.fromkeys([pl.UInt64, pl.Int128], pl.Decimal(38, 0))
@@ -48,40 +53,42 @@ def _as_spark_holds_it(values: pl.Series) -> pl.Series:
 
 
 def write_parts(run: SparkRun, name: str, folder: Path) -> None:
-    """Write a table as parts whose names are in the order of the rows."""
-    if folder.suffix == ".parquet":
-        spark_frame(run, name).write.parquet(url_of(folder))
-    else:
-        _csv_text(run, name).write.option("lineSep", "\n").text(url_of(folder))
+    """Write a table as parts whose names are in the order of the rows.
+
+    dqkit's own writers make the bytes, so that parts hold exactly what the local file would, and
+    Spark's text writer carries them to any file system. That ends each piece with a separator, so
+    pieces are cut at a byte that the whole file ends with too.
+    """
+    schema, sink, last = run.schemas[name], SINKS[folder.suffix], _LAST_BYTE[folder.suffix]
+
+    def write(blocks: Iterator[Block]) -> Iterator[pa.RecordBatch]:
+        if (first := next(blocks, None)) is None:
+            return
+        with tempfile.TemporaryFile() as file:
+            with sink(file, schema, Path(name)) as add:
+                for block in chain([first], blocks):
+                    add(block.data)
+            file.seek(0)
+            for piece in _pieces(file, last.encode()):
+                yield pa.record_batch({"bytes": pa.array([piece], pa.binary()).view(pa.string())})
+
+    text = run.table(name).to_spark("bytes string", write)
+    text.write.options(lineSep=last, compression="none").text(url_of(folder))
     for path in list(folder.iterdir()):
         if path.name.startswith("part-") and path.stat().st_size:
-            number = int(path.name.split("-")[1])
-            path.rename(folder / f"part-{number:06}{folder.suffix}")
+            path.rename(folder / f"part-{int(path.name.split('-')[1]):06}{folder.suffix}")
         else:
             path.unlink()
     if not any(folder.iterdir()):
-        header = io.BytesIO()
-        with csv_sink(header, run.schemas[name], folder):
-            (folder / "part-000000.csv").write_bytes(header.getvalue())
+        empty = io.BytesIO()
+        with sink(empty, schema, folder):
+            pass
+        (folder / f"part-000000{folder.suffix}").write_bytes(empty.getvalue())
 
 
-def _csv_text(run: SparkRun, name: str) -> Any:
-    """Chunks of text from dqkit's own CSV writer, so that parts read as the local file does."""
-    schema = run.schemas[name]
-
-    def write(blocks: Iterator[Block]) -> Iterator[pa.RecordBatch]:
-        file = io.BytesIO()
-
-        def written() -> pa.RecordBatch:
-            # Spark ends each chunk with a line break.
-            text = file.getvalue()[:-1].decode()
-            file.truncate(file.seek(0))
-            return pa.record_batch({"text": [text]})
-
-        with csv_sink(file, schema, Path(name)) as add:
-            yield written()
-            for block in blocks:
-                add(block.data)
-                yield written()
-
-    return run.table(name).to_spark("text string", write)
+def _pieces(file: BinaryIO, separator: bytes) -> Iterator[bytes]:
+    held = b""
+    while more := file.read(_PIECE_BYTES):
+        piece, found, held = (held + more).rpartition(separator)
+        if found:
+            yield piece
