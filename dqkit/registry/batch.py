@@ -82,7 +82,7 @@ def find_columns(
         try:
             found.append(find_column(mapped.get(column) or _guess(column, names), names))
         except DqkitError as error:
-            advice = f' To use another one, map it: --column {column}=NAME, or columns={{"{column}": …}}.'
+            advice = f" To map it, use --column {column}=HEADER, or columns= in Python."
             raise ReadError(f"{label}: {error}{advice * (wanted == COLUMNS)}") from None
     if twice := [name for name in found if found.count(name) > 1]:
         raise ReadError(f'{label}: the column "{twice[0]}" is used twice. Map each column once.')

@@ -57,19 +57,14 @@ class _Groups:
                 apart[a].add(other)
 
 
-def group(spellings: pl.DataFrame, decisions: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
-    """A group number for each spelling, and the doubts as `spelling_id`, `other_id`, `reason`."""
-    # Equal standard spellings are one node, unless a reviewer has told them apart.
-    decided = pl.concat([decisions["spelling_id"], decisions["other_id"]]).implode()
-    keys = spellings.select(
-        "id", "place", "name", "street", pin=pl.when(pl.col("id").is_in(decided)).then("id")
-    )
-    by = ["place", "name", "street", "pin"]
-    nodes = keys.group_by(by).agg(pl.col("id").min()).sort(by).with_row_index("node")
-    node = keys.join(nodes, by, "left", nulls_equal=True, maintain_order="left").select(
-        "id", "node"
-    )
+def group(
+    spellings: pl.DataFrame, decisions: pl.DataFrame, doubts: pl.DataFrame
+) -> tuple[pl.Series, pl.DataFrame]:
+    """A group number for each spelling, and the doubts as `spelling_id`, `other_id`, `reason`.
 
+    `settled` is the company of a spelling that was grouped before, with these `doubts`.
+    """
+    nodes, node = _nodes(spellings, decisions)
     groups = _Groups(nodes.height)
     for a, b, same in _between(decisions.sort("id", descending=True), node):
         if same:
@@ -79,10 +74,32 @@ def group(spellings: pl.DataFrame, decisions: pl.DataFrame) -> tuple[pl.Series, 
     answers = spellings.select(spelling_id="id", other_id="answers", same=1).sort("spelling_id")
     for a, b, _ in _between(answers, node):
         groups.join(a, b, decided=True)
-    pairs = judged_pairs(nodes)
+    settled = spellings.select("id", node="settled")
+    doubted = pl.DataFrame(
+        [sorted(ends[:2]) for ends in _between(doubts.with_columns(same=0), settled)],
+        schema={"one": pl.Int64, "other": pl.Int64},
+        orient="row",
+    )
+    pairs = judged_pairs(nodes, doubted)
     _join_matches(groups, pairs, nodes)
     roots = groups.roots()
     return roots.gather(node["node"]), _doubts(pairs, roots, nodes["id"])
+
+
+def _nodes(spellings: pl.DataFrame, decisions: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The distinct standard spellings in the order of their text, and each spelling's `node`."""
+    # An answer that changed at most city and state is no new evidence, and just goes along.
+    confirms = ~pl.col("amended").str.contains("name|street|zip")
+    confirms &= pl.col("answers").is_in(spellings["id"].implode())
+    spellings = spellings.with_columns(voice=pl.when(confirms).then("answers").otherwise("id"))
+    # Equal spellings are one node, unless a reviewer has decided about one of them.
+    decided = pl.concat([decisions["spelling_id"], decisions["other_id"]]).implode()
+    keys = spellings.filter(pl.col("voice") == pl.col("id"))
+    keys = keys.with_columns(pin=pl.when(pl.col("id").is_in(decided)).then("id"))
+    by = ["place", "name", "street", "pin"]
+    nodes = keys.group_by(by).agg(pl.col("id", "settled").min()).sort(by).with_row_index("node")
+    node = keys.join(nodes, by, nulls_equal=True).select("voice", "node")
+    return nodes, spellings.select("id", "voice").join(node, "voice", maintain_order="left")
 
 
 def _between(links: pl.DataFrame, node: pl.DataFrame) -> list[tuple[int, int, int]]:
@@ -103,9 +120,10 @@ def _join_matches(groups: _Groups, pairs: pl.DataFrame, nodes: pl.DataFrame) -> 
     clear = same.join(contested, ["a", "b"], "anti", maintain_order="left")
     for a, b in clear.filter(pl.col("cost") <= SURE_UP_TO).select("a", "b").iter_rows():
         groups.join(a, b)
-    crowd = nodes.select(pl.lit(groups.roots()).n_unique().over("place") > CROWD).to_series()
+    crowd = nodes.with_columns(root=groups.roots())
+    crowd = crowd.select(pl.col("root").n_unique().over("place") > CROWD)
     weak = pl.col("cost") > SURE_UP_TO
-    allowed = ~(weak & pl.lit(crowd).gather("a"))
+    allowed = ~(weak & pl.lit(crowd["root"]).gather("a"))
     for a, b in clear.filter(weak, allowed).select("a", "b").iter_rows():
         groups.join(a, b)
 

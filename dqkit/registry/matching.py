@@ -43,13 +43,21 @@ def spellings_at(store: Store, places: pl.Series) -> pl.DataFrame:
     return found
 
 
-def regroup(store: Store, spellings: pl.DataFrame, stored: pl.DataFrame, cause: str) -> Regrouped:
-    """Store `spellings` with their companies. `stored` is what the table holds of them."""
+def regroup(
+    store: Store, spellings: pl.DataFrame, stored: pl.DataFrame, cause: str, afresh: bool = False
+) -> Regrouped:
+    """Store `spellings` with their companies. `stored` is what the table holds of them.
+
+    Unless `afresh`, spellings were only added, so what was found to differ is not judged again.
+    """
     known = pl.concat([stored["company_id"], stored["home_id"]])
     companies = store.rows_by(schema.companies.c.id, known)
     unusable = spellings.filter(pl.col("place").is_null()).with_columns(company_id=None)
     usable = spellings.drop_nulls("place")
-    groups, doubts = group(usable, store.rows_by(schema.decisions.c.spelling_id, stored["id"]))
+    earlier = store.rows_by(schema.doubts.c.spelling_id, stored["id"])
+    decisions = store.rows_by(schema.decisions.c.spelling_id, stored["id"])
+    settled = pl.when(pl.col("id") < store.next_id(schema.spellings), not afresh).then("company_id")
+    groups, doubts = group(usable.with_columns(settled=settled), decisions, earlier)
     usable = usable.with_columns(group=groups)
 
     first_new = store.next_id(schema.companies)
@@ -67,7 +75,6 @@ def regroup(store: Store, spellings: pl.DataFrame, stored: pl.DataFrame, cause: 
     store.save(schema.companies, _with_former(records, companies, ids), companies)
     store.save(schema.spellings, pl.concat([usable, unusable], how="diagonal_relaxed"), stored)
     store.append(schema.events, events)
-    earlier = store.rows_by(schema.doubts.c.spelling_id, stored["id"])
     store.delete_by(schema.doubts.c.spelling_id, earlier["spelling_id"])
     store.insert(schema.doubts, doubts.sort("spelling_id", "other_id"))
     return Regrouped(

@@ -3,15 +3,25 @@
 import polars as pl
 
 from dqkit.match.companies import compare_names, compare_streets, name_parts, street_parts
-from dqkit.match.companies.verdicts import DOUBTFUL_UP_TO, SAME_UP_TO
+from dqkit.match.companies.verdicts import DOUBTFUL_UP_TO, FAR, SAME_UP_TO
 
 ALL_PAIRS_UP_TO = 60
 NEIGHBOURS = 6
 
 
-def judged_pairs(nodes: pl.DataFrame) -> pl.DataFrame:
-    """Nodes `a` < `b` of one place, with the worse `cost` of name and street, and their `sum`."""
+def judged_pairs(nodes: pl.DataFrame, doubted: pl.DataFrame) -> pl.DataFrame:
+    """Nodes `a` < `b` of one place, with the worse `cost` of name and street, and their `sum`.
+
+    Nodes that are `settled` in two companies, which are not `doubted`, are known to differ.
+    """
     pairs = _candidates(nodes)
+    ends = [nodes["settled"].gather(pairs[end]) for end in "ab"]
+    pairs = pairs.with_columns(one=pl.min_horizontal(ends), other=pl.max_horizontal(ends))
+    pairs = pairs.with_columns(apart=(ends[0] != ends[1]).fill_null(False))
+    pairs = pairs.join(doubted.unique().with_columns(near=True), ["one", "other"], "left")
+    known = pl.col("apart") & pl.col("near").is_null()
+    far = pairs.filter(known).select("a", "b", cost=FAR)
+    pairs = pairs.filter(~known).select("a", "b")
     names = compare_names(nodes["name"].gather(pairs["a"]), nodes["name"].gather(pairs["b"]))
     pairs = pairs.hstack(names.drop("verdict"))
     near = pairs.filter(pl.col("cost") <= DOUBTFUL_UP_TO)
@@ -22,7 +32,8 @@ def judged_pairs(nodes: pl.DataFrame) -> pl.DataFrame:
         clash=pl.col("clash") | street["clash"],
         reason=explained(pl.col("reason"), pl.lit(street["reason"])),
     )
-    return pl.concat([near, pairs.filter(pl.col("cost") > DOUBTFUL_UP_TO)], how="diagonal")
+    pairs = pl.concat([near, pairs.filter(pl.col("cost") > DOUBTFUL_UP_TO), far], how="diagonal")
+    return pairs.with_columns(pl.col("clash") & (pl.col("cost") <= DOUBTFUL_UP_TO))
 
 
 def explained(name: pl.Expr, street: pl.Expr) -> pl.Expr:

@@ -132,4 +132,4 @@ def _record(store: Store, links: list[Link], cause: str) -> None:
     store.append(schema.decisions, rows)
     named = store.rows_by(schema.spellings.c.id, pl.concat([rows["spelling_id"], rows["other_id"]]))
     stored = spellings_at(store, named["place"])
-    regroup(store, stored, stored, cause)
+    regroup(store, stored, stored, cause, afresh=True)

@@ -26,4 +26,6 @@ def follow_rules(store: Store, path: Path | None) -> tuple[Standardiser, Regroup
     stored = store.read(schema.spellings.select())
     if stored.is_empty():
         return standardiser, Regrouped()
-    return standardiser, regroup(store, standardiser.apply(stored), stored, "changed rules")
+    return standardiser, regroup(
+        store, standardiser.apply(stored), stored, "changed rules", afresh=True
+    )

@@ -1,7 +1,7 @@
 """Transactions on a registry, and its tables as Polars frames."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
@@ -97,7 +97,7 @@ def _slices(keys: pl.Series) -> Iterator[list[Any]]:
 def writing(database: Database, create: bool = False) -> Iterator[Store]:
     """The only writer, until the block ends. All that it writes is kept, or nothing."""
     if not create:
-        with database.reading() as connection:
+        with _snapshot(database) as connection:
             _version(database, connection, required=True)
     with database.writing() as connection:
         if connection.dialect.name == "postgresql":
@@ -112,12 +112,18 @@ def writing(database: Database, create: bool = False) -> Iterator[Store]:
 @contextmanager
 def reading(database: Database) -> Iterator[Store]:
     """One snapshot. A registry of an earlier version is upgraded first."""
-    with database.reading() as connection:
+    with _snapshot(database) as connection:
         if _version(database, connection, required=True) == schema.VERSION:
             yield Store(connection)
             return
     with writing(database) as store:
         yield store
+
+
+def _snapshot(database: Database) -> AbstractContextManager[sa.Connection]:
+    """A database in memory exists for its one connection only."""
+    in_memory = database.name.startswith("sqlite:") and database.path is None
+    return database.writing() if in_memory else database.reading()
 
 
 def _version(database: Database, connection: sa.Connection, required: bool) -> str | None:

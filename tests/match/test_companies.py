@@ -28,6 +28,7 @@ same | Okafor Foods Inc dba Sunny Deli | Sunny Deli
 same | The Limited Inc | Limited, Incorporated
 same | Intl Bus Machines | International Business Machines
 same | Wewards Iinc | Wewards Inc
+same | Volexplc | Volex PLC
 same | Acme Supplies | Acme Supply
 doubtful | Harbor Fund II | Harbor Fund
 doubtful | Summit Partners LP | Summit Partners LLC
@@ -56,6 +57,7 @@ same | 410 Summit Ave. | 410 SUMMIT AVENUE SUITE 200
 same | Suite 200, 410 Summit Av | 410 Summit Ave #5
 same | 410 Sumit Aveneu | 410 Summit Ave
 same | 350 Iffth Vae | 350 5th Ave
+same | 9 Mainstreet | 9 Main St
 same | 410 Summit | 410 N Summit Ave
 same | One Fifth Avenue | 1 5th Ave, 12th Floor
 same | 7 St. Charles St. | 7 Saint Charles Street
@@ -71,7 +73,7 @@ doubtful | 120 Randall St | 120 Randall Dr
 doubtful | 120 Randall St |
 doubtful | 120 Randall St | Randall St
 different | 410 Summit Ave | 412 Summit Ave
-different | 100 N Main St | 100 S Main St
+doubtful | 100 N Main St | 100 S Main St
 different | 100 W 41st St | 100 W 42nd St
 different | 100 County Rd 12 | 100 County Rd 14
 different | 100 County Rd B | 100 County Rd C

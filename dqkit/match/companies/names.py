@@ -1,5 +1,7 @@
 """Whether two names at one address belong to one company."""
 
+from functools import lru_cache
+
 import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq
@@ -94,12 +96,18 @@ def _judge(one: Parts, other: Parts) -> Gap:
     if "|" in one[0] + other[0] and one[0] != other[0]:
         return _trade_names(one[0].split(" | "), other[0].split(" | "))
     gap = _core_gap(one, other)
+    if gap.cost > SAME_UP_TO and one[2] != other[2] and _unspaced(one) == _unspaced(other):
+        return Gap(0.4, "spacing")
     for damaged, intact in ((one, other), (other, one)):
         if gap.cost > SAME_UP_TO and (repaired := _repair_form(damaged, intact[2])):
             typo = total(_judge(repaired, intact), Gap(0.4, "legal form misspelt"))
             if typo.cost <= SAME_UP_TO:
                 return typo
     return gap if gap.cost >= FAR else total(gap, _form_gap(one[2], other[2]))
+
+
+def _unspaced(name: Parts) -> str:
+    return name[3] + name[2].replace(" ", "")
 
 
 def _repair_form(name: Parts, forms: str) -> Parts | None:
@@ -129,7 +137,7 @@ def _core_gap(one: Parts, other: Parts) -> Gap:
     left, right = with_digits(one[0].split()), with_digits(other[0].split())
     counted = numbers(left), numbers(right)
     if all(counted) and counted[0] != counted[1] and len(counted[0]) == len(counted[1]):
-        return Gap(FAR, "other numbers", clash=True)
+        return Gap(FAR, "other numbers")
     if left == right:
         return Gap(0.1, "numerals")
     if one[0].replace(" ", "") == other[0].replace(" ", "") and not any(counted):
@@ -154,6 +162,7 @@ def _initials(name: Parts, with_form: bool) -> set[str]:
     return {"".join(word[0] for word in text.split()) for text in texts}
 
 
+@lru_cache(maxsize=2**16)
 def _extra_word(word: str) -> Gap:
     """A mistyped legal form or small word was not taken out with the others."""
     if word not in WHOLE_WORDS:

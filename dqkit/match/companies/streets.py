@@ -37,6 +37,7 @@ _KEYWORDS = (*_SHORT_SUFFIXES, *_DIRECTIONS, *ORDINALS, *CARDINALS)
 _UNITS = "STE|SUITE|APT|APARTMENT|UNIT|FL|FLOOR|RM|ROOM|BLDG|BUILDING|DEPT|LOT|SPC|TRLR|OFC|PMB"
 _FLOOR = rf"\b(?:\d+ ?(?:ST|ND|RD|TH)|{'|'.join(ORDINALS)}) (?:FL|FLOOR)\b"
 _UNIT = rf"{_FLOOR}|\b(?:(?:{_UNITS}) )+(?:\w*\d\w*|\w{{1,2}})\b(?: \w$)?"
+_GLUED_SUFFIX = re.compile(r"(\w{3})(STREET|AVENUE|BOULEVARD|DRIVE|(?<!RAIL)ROAD)$")
 _BOX = r"\b(?:P ?O ?|POST OFFICE )?BOX (\d+)"
 
 Parts = tuple[str, str]
@@ -80,22 +81,23 @@ def _judge(one: Parts, other: Parts) -> Gap:
         return Gap(0.05, "spacing")
     left, right = _split(one[1]), _split(other[1])
     if numbers(left[0]) != numbers(right[0]) and numbers(left[0]) and numbers(right[0]):
-        return Gap(FAR, "other numbers", clash=True)
+        return Gap(FAR, "other numbers")
     name = align(left[0], right[0], _extra_word)
-    if name.cost > SAME_UP_TO and bool(left[2]) != bool(right[2]):
-        # What was taken for a suffix may be part of the name, as in OLD COURT.
+    if name.cost > SAME_UP_TO:
+        # What was taken for a suffix or a number may be part of the name, as in OLD COURT.
         name = min(name, align(one[1].split(), other[1].split(), _extra_word))
     return total(
         NO_GAP if one[0] == other[0] else Gap(1.3, "no house number"),
         name,
-        _optional_gap(left[1], right[1], "direction", 1.3 if set(left[1]) & set(right[1]) else FAR),
-        _optional_gap(left[2], right[2], "street suffix", 1.3),
+        _optional_gap(left[1], right[1], "direction"),
+        _optional_gap(left[2], right[2], "street suffix"),
     )
 
 
 def _split(rest: str) -> tuple[list[str], str, str]:
     """The name's words, the directions and the suffix."""
-    words = [_respelt(word) for word in re.sub("^ST ", "SAINT ", rest).split()]
+    rest = _GLUED_SUFFIX.sub(r"\1 \2", re.sub("^ST ", "SAINT ", rest))
+    words = [_respelt(word) for word in rest.split()]
     direction = suffix = ""
     if end := _suffix_position(words):
         suffix, direction = _suffix(words[end]), _DIRECTIONS.get("".join(words[end + 1 :][:1]), "")
@@ -143,9 +145,9 @@ def _extra_word(word: str) -> Gap:
     return Gap(0.3, "a small word") if word in ("OF", "THE", "JR", "DR", "US") else EXTRA_WORD
 
 
-def _optional_gap(one: str, other: str, what: str, cost: float) -> Gap:
+def _optional_gap(one: str, other: str, what: str) -> Gap:
     if one == other:
         return NO_GAP
     if one and other:
-        return Gap(cost, f"another {what}", clash=True)
+        return Gap(1.3, f"another {what}", clash=True)
     return Gap(0.3, f"{what} left out")

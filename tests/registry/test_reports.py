@@ -1,0 +1,90 @@
+import re
+
+import openpyxl
+import pytest
+
+import dqkit
+from dqkit.cli import main
+
+
+def words(page):
+    return " ".join(re.sub(r"<style>.*?</style>|<[^>]*>", " ", page, flags=re.S).split())
+
+
+def test_the_commands_take_a_batch_to_an_export_and_reports(url, root, tmp_path, capsys):
+    data, out = root / "notebooks/data", str(tmp_path / "out")
+    mapping = ["activity_id=Permit", "name=Applicant", "street=Site", "city=Town"]
+    permits = [str(data / "permits.csv"), *(f"--column={pair}" for pair in mapping)]
+    for action, *arguments in [
+        ["load", str(data / "inspections.csv"), "--source", "inspections"],
+        ["load", *permits, "--source", "permits"],
+        ["cleanse"],
+        ["review"],
+        ["merge", "6", "10"],
+        ["keep-apart", "8", "11"],
+        ["export", "--out", out],
+        ["report", "--out", out],
+        ["undo", "10"],
+        ["resolve", "10"],
+    ]:
+        assert main(["registry", action, url, *arguments]) == 0
+    printed = capsys.readouterr().out
+    assert "2 disqualified" in printed
+    assert "8,11,name: other legal forms" in printed
+    assert printed.endswith("\n10\n")
+    activities, companies = (
+        dqkit.read(f"{out}/{name}.csv") for name in ("activities", "companies")
+    )
+    assert set(activities["company_id"].dropna()) == set(companies["company_id"])
+    assert (len(activities), len(companies)) == (22, 10)
+    assert (tmp_path / "out/merged_ids.csv").read_text() == "merged_id,company_id\n10,6\n"
+    for page in ("overview.html", "merged.html"):
+        links = re.findall('href="(.*?)"', (tmp_path / "out" / page).read_text())
+        assert links
+        assert all((tmp_path / "out" / link).is_file() for link in links)
+
+
+def test_an_export_does_not_overwrite_a_batch(local, batch, tmp_path):
+    batch("a|Acme").to_csv(tmp_path / "activities.csv", index=False)
+    local.load(tmp_path / "activities.csv", "air")
+    with pytest.raises(dqkit.DqkitError, match="not from the registry"):
+        local.export(tmp_path)
+    assert not (tmp_path / "companies.csv").exists()
+    assert local.export(tmp_path / "out") == local.export(tmp_path / "out")
+
+
+def test_the_merge_report_says_why_three_records_are_one(local, batch):
+    names = ["Acme Dairy Corp"] * 20 + ["Acme Dairy Corporation"] * 5 + ["Acme Diary"]
+    local.load(batch(*(f"{at}|{name}" for at, name in enumerate(names))), "air")
+    text = words(local.merge_report().to_html())
+    assert "3 records with 20, 5 and 1 activities are now one with 26." in text
+    assert "name: typo, legal form left out" in text
+
+
+def test_a_source_gets_its_own_rows_only_and_can_send_them_back(local, batch, groups, tmp_path):
+    local.load(batch("a|Acme", "b|=Acme|410 Summit Ave|St Paul|MN|").assign(fee="007"), "air/../x")
+    local.load(batch("s|Secret|1 Elm St|Fargo||"), "water")
+    page, workbook = local.save_source("air/../x", tmp_path)
+    assert page.parent == tmp_path
+    assert "Secret" not in page.read_text()
+    book = openpyxl.load_workbook(workbook)
+    assert not any("Secret" in row for sheet in book for row in sheet.values)
+    sheet = book.worksheets[0]
+    assert [(cell.value, cell.data_type) for cell in sheet["B"]] == [("name", "s"), ("=Acme", "s")]
+    sheet["F2"] = 55102
+    book.save(workbook)
+    assert local.load(workbook, "air/../x").corrected == 1
+    assert groups(local) == "a b"
+    assert local.activities()["fields"].to_list()[-1] == '{"fee":"007"}'
+
+
+def test_markup_stays_text_in_every_report(local, batch, tmp_path):
+    mark = "<img src=x>"
+    table = batch(
+        f"{mark}|Acme {mark}", f"b|ACME {mark}|410 Summit Ave {mark}", f"c|{mark}|||{mark}|"
+    )
+    local.load(table.assign(**{mark: mark}), mark)
+    local.save_reports(tmp_path)
+    pages = [path.read_text() for path in tmp_path.rglob("*.html")]
+    assert len(pages) == 4
+    assert all("&lt;img" in page and "<img" not in page for page in pages)
