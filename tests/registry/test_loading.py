@@ -12,9 +12,10 @@ def test_a_new_company_awaits_cleansing_and_a_match_links(registry, batch):
     registry.load(batch("a|Northstar Dairy Corporation"), "air")
     loaded = registry.load(batch("b|NORTHSTAR DAIRY CORP.|410 Summit Av"), "water")
     assert (loaded.added, loaded.companies.new) == (1, 0)
+    address = "410 SUMMIT AVE", "SAINT PAUL", "MN", "55102"
     assert registry.companies().to_numpy().tolist() == [
-        [1, "NORTHSTAR DAIRY CORP", "410 SUMMIT AVE", "SAINT PAUL", "MN", "55102", "AWAITING_CLEANSING", 2]
-    ]  # fmt: skip
+        [1, "NORTHSTAR DAIRY CORP", *address, "AWAITING_CLEANSING", 2]
+    ]
 
 
 def test_loading_a_batch_twice_changes_nothing_even_after_a_correction(url, batch, contents):
