@@ -1,8 +1,9 @@
 """A million generated people in households, a quarter of whom come more than once, with typos,
 blanks, initials and moves. Each tool runs once, as a whole process from Parquet to Parquet.
 
-Splink has six blocking rules written for the table (benchmarks/matching_splink.py). In the last
-line, one record in twenty has been moved to a single address.
+Splink has six blocking rules written for the table (benchmarks/matching_splink.py). Its low
+precision comes from taking households for one person; a model written to tell relatives apart
+would do better. In the last line, one record in twenty has been moved to a single address.
 """
 
 import sys

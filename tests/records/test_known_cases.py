@@ -23,6 +23,10 @@ CASES = {
         e|Granite Peak Fund LP|9 Bay Street|Denver
         f|Lakeside Trust Series A|4 Elm Road|Austin
         g|Lakeside Trust Series B|4 Elm Road|Austin""",
+    "numerals that repeat": """title|journal
+        a|Structure of 2-methyl-4-(2-chlorophenyl) pyrazole|Acta Cryst
+        a|STRUCTURE OF 2-METHYL-4-(2-CHLOROPHENYL)PYRAZOLE|Acta Cryst
+        b|Structure of 2-methyl-4-(4-chlorophenyl) pyrazole|Acta Cryst""",
     "neighbours": """name|street|city|phone
         a|Acme Plumbing|5 High Street|Leeds|0113 496 0001
         a|Acme Plumbing Ltd|5 High St|Leeds|0113 496 0001

@@ -4,6 +4,7 @@ import re
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 
 import polars as pl
 
@@ -90,6 +91,11 @@ def assign_roles(table: list[pl.Series], keep_all: bool, pool: Executor) -> list
     looks = [look for look in pool.map(_look_at, table) if look]
     for look in looks:
         look.kind = _kind(look)
+    # No list of towns is complete, but a town follows its street.
+    for before, look in pairwise(looks):
+        plain = look.kind == Kind.WORDS and look.words < 2 and not _NAME_HINT.search(look.header)
+        if before.kind == Kind.STREET and plain:
+            look.kind = Kind.PLACE
     most = max((look.distinct for look in looks), default=0)
     if not keep_all:
         looks = [look for look in looks if not _is_row_id(look)] or looks

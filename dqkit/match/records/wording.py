@@ -62,6 +62,10 @@ def compare_words(field: Field, one: Ints, other: Ints) -> tuple[Ints, Floats, F
     )
     numbered = np.zeros(len(one), bool)
     if field.is_title:
+        as_many = words.number_count[one] == words.number_count[other]
+        conflict |= (
+            (level <= Level.PART) & as_many & (words.number_sum[one] != words.number_sum[other])
+        )
         bits[(level == Level.CLOSE) & (a.total(a.found % 1) == 0)] = np.inf
         numbered = _share_model_number(field, a, b, shared) & (level <= Level.ALIKE) & ~conflict
         level[numbered & (level == Level.ALIKE)] = Level.PART

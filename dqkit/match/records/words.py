@@ -22,6 +22,10 @@ class Words:
         lists = values.str.split(" ").list.head(MOST_WORDS)
         owner = np.repeat(np.arange(len(lists)), lists.list.len().to_numpy())
         ids, self.vocabulary = encode(lists.explode(), _spell_numerals, ordered=True)
+        self.digits = self._like("^[0-9]")
+        # Words count once each, so these tell "2 4 4" from "2 2 4".
+        self.number_count = np.bincount(owner, self.digits[ids], len(lists))
+        self.number_sum = np.bincount(owner, self.digits[ids] * ids, len(lists))
         keys = np.sort((owner << 32 | ids)[ids > 0])
         keys = keys[np.diff(keys, prepend=-1) > 0]
         owner = keys >> 32
@@ -33,7 +37,6 @@ class Words:
         self.lengths = lengths_of(self.vocabulary)
         self.characters = characters_of(self.vocabulary)
         self.initials = self.vocabulary.str.head(1).rle_id().to_numpy()
-        self.digits = self._like("^[0-9]")
         self.trivial = self._like(_TRIVIAL)
         self.numeral = self.digits | self._like("^(jr|sr)$")
         self.sequel = self._like("^([2-9]|[1-9][0-9])$")
