@@ -1,6 +1,7 @@
 """The `dqkit` command. Each subcommand is a module with `add_arguments` and `main`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -30,6 +31,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one subcommand. The status is 0 when done, 1 for a failed gate, 2 for bad input."""
+    # No command multiplies large matrices, and the threads for that would spin at start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:] if arguments is None else arguments
     parser = _Parser(prog="dqkit", description="Cleanse tables with rule files.")
     parser.add_argument("--version", action="version", version=f"dqkit {__version__}")

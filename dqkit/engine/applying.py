@@ -25,6 +25,7 @@ class Record:
 
     figures: Counter[str] = field(default_factory=Counter)
     changes: pl.DataFrame | None = None
+    changed_columns: Counter[str] = field(default_factory=Counter)
     flags: pl.DataFrame | None = None
     rejections: pl.DataFrame | None = None
 
@@ -125,7 +126,7 @@ def _carry_out(step: Step, batch: pl.DataFrame, outcome: Outcome) -> tuple[pl.Da
             values[test.column] = choose(test.failed, kept.clear(len(kept)), kept)
     if removed is not None and outcome.take is not None:
         removed = removed.gather(outcome.take)
-    record.changes = changed_cells(rows, values, removed)
+    record.changes, record.changed_columns = changed_cells(rows, values, removed)
     if values:
         rows = rows.with_columns(new.alias(name) for name, new in values.items())
     if outcome.layout is not None:

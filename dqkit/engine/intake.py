@@ -6,7 +6,7 @@ import polars as pl
 
 from dqkit.engine.applying import Record
 from dqkit.frames import EXTRA, FAULT, ROW, as_text, data_columns
-from dqkit.rules.cells import constant, frame_of, present_text
+from dqkit.rules.cells import constant, frame_of, present_text, spread
 
 REJECTED_COLUMNS = ("_row", "_rule", "_reason", "_extra")
 SOURCE_MARK = " (source)"
@@ -24,17 +24,15 @@ def as_read(batch: pl.DataFrame) -> pl.DataFrame:
 
     In an earlier run's `rejected.csv`, the columns that the run added are not the user's.
     """
-    blank = constant(None, batch.height)
-    extra, fault = blank, batch.get_column(FAULT, default=blank)
-    if EXTRA in batch:
-        extra = as_text(batch[EXTRA].drop_nulls())
-        extra = blank.scatter(batch[EXTRA].is_not_null().arg_true(), extra)
+    blank = pl.lit(None, pl.String)
+    extra = pl.lit(_surplus_as_text(batch[EXTRA])) if EXTRA in batch else blank
+    fault = pl.lit(batch[FAULT]) if FAULT in batch else blank
     names = {name: name for name in data_columns(batch.columns)}
     if names.keys() >= set(REJECTED_COLUMNS[:3]):
         if "_extra" in names:
             extra = extra.fill_null(present_text(batch["_extra"]))
-            unfixed = fault.is_null() & extra.is_not_null()
-            fault = fault.set(unfixed, "_extra still holds surplus values; empty it once fixed")
+            unfixed = pl.lit("_extra still holds surplus values; empty it once fixed")
+            fault = fault.fill_null(pl.when(extra.is_not_null()).then(unfixed))
         names = {
             name: name.removesuffix(SOURCE_MARK) if clashes(name) else name
             for name in names
@@ -43,7 +41,11 @@ def as_read(batch: pl.DataFrame) -> pl.DataFrame:
         batch = pl.DataFrame([*(batch[old].alias(new) for old, new in names.items()), batch[ROW]])
     elif EXTRA in batch or FAULT in batch:
         batch = frame_of(batch, [*names, ROW])
-    return batch.hstack([extra.alias(EXTRA), fault.alias(FAULT)])
+    return batch.with_columns(extra.alias(EXTRA), fault.alias(FAULT))
+
+
+def _surplus_as_text(lists: pl.Series) -> pl.Series:
+    return spread(as_text(lists.drop_nulls()), lists.is_not_null())
 
 
 def only_rejected(records: pl.DataFrame, done: list[tuple[int, Record]]) -> pl.DataFrame:

@@ -56,6 +56,7 @@ def _combined(records: list[Record]) -> Record:
     whole = Record()
     for record in records:
         whole.figures.update(record.figures)
+        whole.changed_columns.update(record.changed_columns)
     for name in TABLES:
         if parts := [lines for record in records if (lines := getattr(record, name)) is not None]:
             setattr(whole, name, pl.concat(parts).sort("row", maintain_order=True))

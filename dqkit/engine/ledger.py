@@ -1,6 +1,6 @@
 """Gathers the records of a run's batches, step by step."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 import polars as pl
@@ -35,15 +35,22 @@ class Ledger:
     def __init__(self, rules: Mapping[int, str]) -> None:
         self.rules = rules
         self.figures: dict[int, Counter[str]] = {number: Counter() for number in rules}
+        self._changed: dict[str, Counter[int]] = defaultdict(Counter)
         self._budget = Budget(shelf.LEDGER_BYTES)
         self._shelves: dict[tuple[str, int], Shelf] = {}
 
     def add(self, step: int, record: Record) -> None:
         self.figures[step].update(record.figures)
+        for column, count in record.changed_columns.items():
+            self._changed[column][step] += count
         for name, lines in numbered(record, step, self.rules[step]).items():
             if (name, step) not in self._shelves:
                 self._shelves[name, step] = Shelf(TABLES[name].to_frame(), self._budget)
             self._shelves[name, step].add(lines)
+
+    def changed_once(self) -> dict[str, int]:
+        """The number of changes in each column that only one step changed."""
+        return {name: steps.total() for name, steps in self._changed.items() if len(steps) == 1}
 
     def table(self, name: str) -> pl.LazyFrame:
         parts = [self._shelves[name, n].scan() for n in self.rules if (name, n) in self._shelves]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from dqkit.engine import outputs
+from dqkit.engine.bookkeeping import PIECE
 from dqkit.engine.intake import as_read
 from dqkit.engine.ledger import Ledger
 from dqkit.engine.local import LocalEngine
@@ -88,7 +89,12 @@ def assemble(plan: Plan, source: Source, ledger: Ledger, records: Shelf, origin:
     for batch in records if lines.height else ():
         first, last = lines["row"].search_sorted(pl.Series([batch[ROW][0], batch[ROW][-1] + 1]))
         rejected.add(outputs.rejected_rows(batch, lines[first:last]))
-    totals = count_totals(changes, flags, rejections)
+    # Where one step changed a column, its changes are its cells, unless rows were split.
+    once = {} if PIECE in plan.output else ledger.changed_once()
+    settled = sum(once.values()) == sum(each["changed"] for each in ledger.figures.values())
+    others = changes.clear() if settled else changes.filter(~pl.col("column").is_in(list(once)))
+    totals = count_totals(others, flags, rejections)
+    totals.cells_changed += sum(once.values())
     return Run(
         plan,
         summarise(plan, source.name, source.parts, ledger.figures, totals),

@@ -28,7 +28,7 @@ def present_text(values: pl.Series) -> pl.Series:
 
 
 def constant(value: Any, length: int, dtype: Any = pl.String) -> pl.Series:
-    return pl.repeat(value, length, dtype=dtype, eager=True)
+    return pl.Series([value], dtype=dtype).new_from_index(0, length)
 
 
 def choose(mask: pl.Series, chosen: pl.Series, other: pl.Series) -> pl.Series:
@@ -55,8 +55,11 @@ def edit_where(values: pl.Series, mask: pl.Series, edit: Edit) -> pl.Series:
 
 def per_distinct(values: pl.Series, edit: Edit) -> pl.Series:
     """Do costly work once per value, where a sample shows that values repeat."""
-    sample = values.gather_every(max(1, len(values) // _SAMPLE))
-    if len(values) < _SAMPLE or sample.n_unique() > 0.9 * len(sample):
+    if len(values) < _SAMPLE:
+        return edit(values)
+    # If each value stands twice, n draws from r rows hold about n²/2r repeats.
+    repeats = _SAMPLE - values.sample(_SAMPLE, seed=0).n_unique()
+    if repeats < min(_SAMPLE**2 / len(values) / 2, _SAMPLE / 4):
         return edit(values)
     distinct = values.unique()
     positions = values.replace_strict(distinct, pl.int_range(len(distinct), eager=True))

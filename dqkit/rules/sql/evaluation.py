@@ -91,7 +91,9 @@ class _Evaluation(Operands):
             return self._arithmetic(node)
         match node:
             case exp.Column():
-                return self.batch[find_column(node.name, data_columns(self.batch.columns))]
+                return self.batch[find_column(node.name, data_columns(self.batch.columns))].alias(
+                    ""
+                )
             case exp.Paren():
                 return self.value(node.this)
             case exp.Literal() | exp.Null() | exp.Boolean():

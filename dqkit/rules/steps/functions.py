@@ -67,10 +67,13 @@ class Python(RowStep):
         results: list[str | None] = []
         errors: dict[int, str] = {}
         with _ONE_AT_A_TIME:
-            for arguments in inputs.filter(is_first).iter_rows():
+            function, is_cell = self._function, not self.into
+            for arguments in zip(
+                *(each.to_list() for each in inputs.filter(is_first)), strict=True
+            ):
                 try:
-                    skip = not self.into and arguments[0] in (None, "")
-                    result = None if skip else self._function(*arguments)
+                    skip = is_cell and arguments[0] in (None, "")
+                    result = None if skip else function(*arguments)
                 except Exception as error:
                     result, errors[len(results)] = None, type(error).__name__
                 results.append(None if result is None else str(result))
