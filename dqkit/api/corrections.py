@@ -34,7 +34,8 @@ class RunTables:
         if isinstance(run, Result):
             each = run.run
             tables = each.clean, each.changes, each.lineage
-            return cls(each.summary, each.plan.rules, *tables, run.folder)
+            local = run.folder if isinstance(run.folder, Path) else None
+            return cls(each.summary, each.plan.rules, *tables, local)
         if "://" in str(run):
             raise ReadError("Give the run folder first, and then the database URL.")
         folder = Path(run)
@@ -59,9 +60,11 @@ class RunTables:
 
         Only rows that ended clean count, and only columns that were read and are still there.
         """
-        lineage = self.lineage.with_columns(
-            single=(pl.len().over("row") == 1) & (pl.len().over("clean_row") == 1)
-        )
+        # A row that was split may have lost all its pieces but one to a later check.
+        cell = pl.struct("row", "step", "column")
+        split = self.changes.filter(cell.is_duplicated()).select("row").collect()["row"]
+        alone = pl.col("row").is_unique() & pl.col("clean_row").is_unique()
+        lineage = self.lineage.with_columns(single=alone & ~pl.col("row").is_in(split.implode()))
         if len(self.summary["reading"]) > 1:
             lineage = lineage.filter(pl.col("source").str.ends_with(f", table {table}"))
         rows = lineage.select("row", "clean_row", "single").unique("row").collect()
@@ -89,7 +92,7 @@ class RunTables:
     def _origin(self, name: str, before_step: int | None = None) -> str | None:
         """What a column was called when it was read; None if a step made it."""
         for entry in reversed(self.rules.steps[: before_step and before_step - 1]):
-            columns = entry.fields.get("columns") or entry.fields.get("column") or []
+            columns: Any = entry.fields.get("columns") or entry.fields.get("column") or []
             if entry.enabled and entry.keyword == "rename":
                 if sources := [old for old, new in columns.items() if new == name]:
                     name = sources[0]

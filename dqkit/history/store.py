@@ -79,7 +79,7 @@ class Store:
             str(place) if is_url else sa.URL.create("sqlite", database=str(place))
         )
 
-    def add(self, run: Run, observation: Observation, job: str) -> int:
+    def add(self, run: Run, observation: Observation, job: str) -> None:
         rules, summary = run.plan.rules, run.summary
         fingerprint = hashlib.sha256(rules.text.encode()).hexdigest()
         row = {
@@ -103,12 +103,11 @@ class Store:
                     # A mapping or an example in the rules may quote a sensitive value.
                     text = None if run.sensitive else rules.text
                     connection.execute(_RULES.insert().values(fingerprint=fingerprint, text=text))
-                (number,) = connection.execute(_RUNS.insert(), row).inserted_primary_key or ()
-        return int(number)
+                connection.execute(_RUNS.insert(), row)
 
     def listing(self) -> list[dict[str, Any]]:
         """Every run's plain figures, oldest first."""
-        rows = self._select(sa.select(_RUNS.c[*LISTED]).order_by(_RUNS.c.run))
+        rows = self._select(sa.select(*(_RUNS.c[name] for name in LISTED)).order_by(_RUNS.c.run))
         return [dict(row) | {"ran_at": row["ran_at"].replace(tzinfo=UTC)} for row in rows]
 
     def runs(self, numbers: list[int]) -> list[PastRun]:

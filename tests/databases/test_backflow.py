@@ -154,3 +154,13 @@ def test_a_preview_shows_no_sensitive_value(url, run):
     shown = repr(dqkit.backflow(run(url, TRIM, sensitive=["name"]), url, "t"))
     assert "' AAA' -> 'AAA'" in shown
     assert "ann" not in shown
+
+
+@only_sqlite
+def test_a_piece_of_a_split_row_is_not_written_over_the_whole(url, run, sql):
+    sql(url, "UPDATE t SET name = 'ann;BOB' WHERE id = 2", "UPDATE t SET name = 'ann' WHERE id = 1")
+    split = {"split_rows": {"column": "name", "separator": ";"}}
+    folder = run(url, split, {"unique": {"columns": ["name"]}})
+    done = dqkit.backflow(folder, url, "t", apply=True)
+    assert list(done.conflicts.status) == ["row was merged or split"]
+    assert sql(url, "SELECT name FROM t WHERE id = 2") == [("ann;BOB",)]

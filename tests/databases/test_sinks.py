@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from dqkit.errors import WriteError
-from dqkit.io.database import Database, DatabaseSource
+from dqkit.io.database import Database, DatabaseSource, dialects
 from dqkit.io.database.dialects import dialect_of
 from dqkit.io.database.sinks import Load, write_tables
 
@@ -204,3 +204,12 @@ def test_text_with_a_zone_becomes_that_moment(request, server):
     write(url, "create", at=[noon])
     write(url, "append", at=["2024-01-31T13:00:00+01:00", "2024-01-31 12:00:00Z"])
     assert DatabaseSource(url, "t").collect()["at"].to_list() == [noon] * 3
+
+
+def test_other_databases_get_plain_sqlalchemy(sqlite_url, monkeypatch):
+    monkeypatch.delitem(dialects._DIALECTS, "sqlite")
+    for mode in ("create", "append", "replace", "append"):
+        write(sqlite_url, mode, id=[1], name=["a"])
+    assert DatabaseSource(sqlite_url, "t").collect().rows() == [(1, "a", 1), (1, "a", 2)]
+    with pytest.raises(WriteError, match="by key needs"):
+        write(sqlite_url, "upsert", ["id"], id=[1])

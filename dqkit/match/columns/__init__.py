@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from dqkit.match.columns.contents import contents, looks, shared_values
 from dqkit.match.columns.names import Scores, bare, name_scores
@@ -77,7 +78,9 @@ def match_columns(table: pl.DataFrame, like: pl.DataFrame) -> list[ColumnMatch]:
     return [matches[place] for place in sorted(matches)]
 
 
-def _equal(left: list[str] | list[str | None], right: list[str] | list[str | None]) -> Scores:
+def _equal(
+    left: list[str] | list[str | None], right: list[str] | list[str | None]
+) -> NDArray[np.bool_]:
     ours, theirs = np.array(left, object)[:, None], np.array(right, object)
-    equal: Scores = (ours == theirs) & ours.astype(bool)
+    equal: NDArray[np.bool_] = (ours == theirs) & ours.astype(bool)
     return equal

@@ -124,7 +124,7 @@ class Dialect:
             seen: list[set[type]] = [set() for _ in names]
             for columns in column_batches(cursor):
                 yield pl.DataFrame(map(_staged, map(str, range(len(names))), columns, seen))
-            known = declared or [None] * len(names)
+            known: Sequence[Column | None] = declared or [None] * len(names)
             dtypes.extend(map(self.meant_dtype, seen, known))
 
         return Fetched(names, frames(), dtypes)
