@@ -4,13 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from dqkit.io.source import Part
 from dqkit.profiling.model import Finding, TableProfile
-from dqkit.report.drawing import draw, histogram_rows
 from dqkit.report.page import render
 
 MOST_COLUMNS = 1000
 MOST_CARDS = 100
 MOST_IN_NOTEBOOK = 60
-MOST_HISTOGRAMS = 40
 
 # In the order of how much they matter.
 _KINDS = {
@@ -45,7 +43,6 @@ def render_profile(
     profile: TableProfile, name: str, parts: Sequence[Part] = (), fragment: bool = False
 ) -> str:
     cards = profile.columns[: MOST_IN_NOTEBOOK if fragment else MOST_CARDS]
-    spread = [column for column in cards if column.histogram][:MOST_HISTOGRAMS]
     return render(
         "profile.html",
         fragment,
@@ -55,7 +52,4 @@ def render_profile(
         findings=labelled(profile.findings),
         columns=cards if fragment else profile.columns[:MOST_COLUMNS],
         cards=cards,
-        histograms={
-            each.name: draw("histogram", histogram_rows(each.histogram)) for each in spread
-        },
     )
