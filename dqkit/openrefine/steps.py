@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
 import polars as pl
 from pydantic import Field
 
 from dqkit.errors import DqkitError
 from dqkit.frames import PRIVATE
-from dqkit.openrefine.expression import Cell, Expression, expression
-from dqkit.openrefine.facets import Choices, Facet, Grel, JavaRegex, Search, Span
+from dqkit.openrefine.expression import Cell, expression
+from dqkit.openrefine.facets import Choices, Facet, Grel, Search, Span
 from dqkit.openrefine.grel.arrays import display
-from dqkit.openrefine.grel.patterns import pattern
-from dqkit.openrefine.grel.strings import split_lengths, split_text
 from dqkit.openrefine.grel.values import (
     CONTROLS_AND_SPACE,
     ERROR,
@@ -26,32 +24,11 @@ from dqkit.openrefine.grel.values import (
     is_blank,
     to_text,
 )
-from dqkit.openrefine.table import TYPE, Table, stored
-from dqkit.rules.cells import frame_of
+from dqkit.openrefine.step_parts import Edit, Splitting, per_distinct_cells, refuse_table
+from dqkit.openrefine.table import Table, stored
 from dqkit.rules.fields import Column, NewColumn, OnFail
 from dqkit.rules.scope import Scope
-from dqkit.rules.step import Model, Outcome, RowStep, Step, Test, WholeStep, listed
-
-Columnwise = Callable[[Table], dict[str, pl.Series]]
-
-
-def _per_distinct(
-    batch: pl.DataFrame, reading: Iterable[tuple[Expression, str | None]], work: Columnwise
-) -> dict[str, pl.Series]:
-    """Work once for each distinct combination of the cells that the expressions read."""
-    read: set[str | None] = set()
-    for grel, base in reading:
-        if grel.needs_table or grel.reads_any_column:
-            return work(Table(batch))
-        read |= {base, *grel.columns(base)}
-    names = [name for name in batch.columns if name.removesuffix(TYPE) in read]
-    if not names:
-        return work(Table(batch))
-    keys = pl.DataFrame({str(place): batch[name] for place, name in enumerate(names)})
-    first = keys.select(pl.int_range(pl.len()).alias("place"), pl.all())
-    first = first.select(pl.col("place").min().over(keys.columns))["place"]
-    made = work(Table(frame_of(batch, names)[first.unique(maintain_order=True)]))
-    return {name: values.gather(first.rank("dense") - 1) for name, values in made.items()}
+from dqkit.rules.step import Outcome, RowStep, Step, Test, WholeStep, listed
 
 
 def _storable(value: Value) -> Value:
@@ -60,14 +37,6 @@ def _storable(value: Value) -> Value:
     ):
         return to_text(value)
     return value if isinstance(value, str | int | float | datetime | Error | None) else ERROR
-
-
-def _refuse_table(step: Step, texts: Iterable[str]) -> None:
-    if isinstance(step, RowStep) and any(expression(text).needs_table for text in texts):
-        raise DqkitError(
-            "row numbers, records and facetCount need the whole table: "
-            "use grel_table or facet_table."
-        )
 
 
 class _Transform(Step):
@@ -79,7 +48,7 @@ class _Transform(Step):
     keep_types: bool = False
 
     def prepare(self, scope: Scope) -> None:
-        _refuse_table(self, [self.expression])
+        refuse_table(self, [self.expression])
 
     def describe(self) -> str:
         return f"Work out {self.into or self.column} by the GREL {self.expression}."
@@ -121,7 +90,7 @@ class GrelStep(_Transform, RowStep):
 
     def apply(self, batch: pl.DataFrame) -> Outcome:
         reading = [(expression(self.expression), self.column)]
-        return Outcome(_per_distinct(batch, reading, self._transform))
+        return Outcome(per_distinct_cells(batch, reading, self._transform))
 
 
 class GrelTable(_Transform, WholeStep):
@@ -152,7 +121,7 @@ class _Facets(Step):
     def prepare(self, scope: Scope) -> None:
         if not self.facets:
             raise DqkitError('give "choices", "searches" or "spans".')
-        _refuse_table(self, [facet.expression for facet in self.facets])
+        refuse_table(self, [facet.expression for facet in self.facets])
 
     def describe(self) -> str:
         return f"Select rows by facets on {listed(f.column or 'rows' for f in self.facets)}."
@@ -173,7 +142,7 @@ class FacetStep(_Facets, RowStep):
 
     def apply(self, batch: pl.DataFrame) -> Outcome:
         reading = [(expression(facet.expression), facet.column) for facet in self.facets]
-        return Outcome(_per_distinct(batch, reading, self._select))
+        return Outcome(per_distinct_cells(batch, reading, self._select))
 
     def _select(self, table: Table) -> dict[str, pl.Series]:
         return self._all(facet.rows(table) for facet in self.facets)
@@ -199,23 +168,6 @@ class FacetTable(_Facets, WholeStep):
         return [passed[number] for number in table.record_numbers]
 
 
-class Edit(Model):
-    """`to` is text, unless `type` says otherwise."""
-
-    from_: list[str] = Field(default_factory=list, alias="from")
-    blank: bool = False
-    error: bool = False
-    to: str
-    type: Literal["text", "number", "boolean", "date"] = "text"
-
-    def value(self) -> Value:
-        if self.type == "date":
-            return datetime.fromisoformat(self.to)
-        if self.type == "number":
-            return guess_number(self.to)
-        return self.to == "true" if self.type == "boolean" else self.to
-
-
 class MassEdit(RowStep):
     """OpenRefine's mass edit: a cell whose `expression` gives one of `from` becomes `to`."""
 
@@ -227,7 +179,7 @@ class MassEdit(RowStep):
     _targets: dict[object, Value]
 
     def prepare(self, scope: Scope) -> None:
-        _refuse_table(self, [self.expression])
+        refuse_table(self, [self.expression])
         self._targets = {}
         for edit in self.edits:
             keys = [*filter(None, edit.from_), *[""] * edit.blank, *[ERROR] * edit.error]
@@ -241,32 +193,13 @@ class MassEdit(RowStep):
 
     def apply(self, batch: pl.DataFrame) -> Outcome:
         reading = [(expression(self.expression), self.column)]
-        return Outcome(_per_distinct(batch, reading, self._edit))
+        return Outcome(per_distinct_cells(batch, reading, self._edit))
 
     def _edit(self, table: Table) -> dict[str, pl.Series]:
         found = expression(self.expression).values(table, self.column)
         keys = (ERROR if isinstance(value, Error) else display(value) for value in found)
         values = list(map(self._targets.get, keys, table[self.column]))
         return stored(self.column, values, self.keep_types)
-
-
-class Splitting(Step):
-    column: Column
-    separator: str | None = None
-    regex: JavaRegex | None = None
-    lengths: list[Annotated[int, Field(ge=0)]] | None = None
-    keep_types: bool = False
-
-    def prepare(self, scope: Scope) -> None:
-        if [self.separator, self.regex, self.lengths].count(None) != 2:
-            raise DqkitError('give one of "separator", "regex" and "lengths".')
-
-    def parts(self, text: str, limit: int = 0, flags: str = "") -> list[str]:
-        if self.lengths is not None:
-            return split_lengths(text, *self.lengths)
-        if self.regex is not None:
-            return pattern(self.regex, flags).split(text, limit)
-        return split_text(text, self.separator or "", limit)
 
 
 class SplitColumn(Splitting, RowStep):
@@ -286,7 +219,7 @@ class SplitColumn(Splitting, RowStep):
         return f"Split {self.column} into {listed(self.into) or 'no columns'}."
 
     def apply(self, batch: pl.DataFrame) -> Outcome:
-        made = _per_distinct(batch, [(expression("value"), self.column)], self._split)
+        made = per_distinct_cells(batch, [(expression("value"), self.column)], self._split)
         reason = f"{self.column} has more than {len(self.into)} parts"
         return Outcome(made, [Test(self.column, made.pop(PRIVATE), reason, self.on_fail)])
 
@@ -316,7 +249,7 @@ class AsCreated(RowStep):
         return f"Read {self.column} as OpenRefine did."
 
     def apply(self, batch: pl.DataFrame) -> Outcome:
-        return Outcome(_per_distinct(batch, [(expression("value"), self.column)], self._read))
+        return Outcome(per_distinct_cells(batch, [(expression("value"), self.column)], self._read))
 
     def _read(self, table: Table) -> dict[str, pl.Series]:
         values = table[self.column]

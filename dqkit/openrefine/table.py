@@ -19,8 +19,7 @@ from dqkit.openrefine.grel.values import (
     Error,
     Value,
     is_blank,
-    read_double,
-    read_long,
+    read_number,
     to_text,
 )
 from dqkit.rules.cells import present_text
@@ -86,8 +85,7 @@ def _typed(text: str | None, kind: str) -> Value:
     if text is None:
         return "" if kind == "empty" else None
     if kind == "number":
-        number = read_long(text)
-        number = read_double(text) if number is None else number
+        number = read_number(text)
         return text if number is None else number
     if kind == "boolean":
         return {"true": True, "false": False}.get(text, text)

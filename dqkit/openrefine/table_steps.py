@@ -10,14 +10,14 @@ from dqkit.openrefine import reshaping
 from dqkit.openrefine.grel.values import Value, identity, is_blank, to_text
 from dqkit.openrefine.reshaping import NewRow
 from dqkit.openrefine.sorting import Criterion
-from dqkit.openrefine.steps import Splitting
+from dqkit.openrefine.step_parts import Splitting
 from dqkit.openrefine.table import MARKS, Table, stored
 from dqkit.rules.fields import Column, Columns, NewColumn, OneOrMore
 from dqkit.rules.scope import Scope
 from dqkit.rules.step import Outcome, Test, WholeStep, listed
 
 
-class FillDown(WholeStep):
+class RefineFillDown(WholeStep):
     """Fills blank cells with the value above. With `key`, not across the start of a record."""
 
     keyword = "refine_fill_down"
@@ -42,7 +42,7 @@ class FillDown(WholeStep):
         return value if above is None else above, above
 
 
-class BlankDown(FillDown):
+class RefineBlankDown(RefineFillDown):
     """Blanks cells that repeat the cell above. With `key`, not across the start of a record."""
 
     keyword = "refine_blank_down"
@@ -56,7 +56,7 @@ class BlankDown(FillDown):
         return None if identity(value) == identity(above) else value, value
 
 
-class Sort(WholeStep):
+class RefineSort(WholeStep):
     """Sorts as OpenRefine does, `by` some criteria. With `key`, it sorts whole records.
 
     A criterion has a `column`, `of` (string, number, date or boolean) and `descending`.

@@ -52,11 +52,14 @@ class Recipe:
 
     def set(self, column: str, grel: str, *facets: Operation) -> None:
         """Set a column, new or not. Errors and empty texts become null."""
-        common = {"expression": f"grel:forNonBlank({grel}, r, r, null)", "onError": "set-to-blank"}
+        common: Operation = {
+            "expression": f"grel:forNonBlank({grel}, r, r, null)",
+            "onError": "set-to-blank",
+        }
         if column in self.names or column in self._helpers:
             self.on_rows("text-transform", *facets, columnName=column, **common)
             return
-        place = {"columnInsertIndex": len(self.names), "baseColumnName": self.names[0]}
+        place: Operation = {"columnInsertIndex": len(self.names), "baseColumnName": self.names[0]}
         self.on_rows("column-addition", *facets, newColumnName=column, **place, **common)
         self.names.append(column)
 

@@ -124,7 +124,7 @@ def milliseconds(moment: datetime) -> int:
 
 
 @function("inc", "date int text", expects="a date, a number and a string")
-def _increase(moment: datetime, amount: int, name: str) -> datetime:
+def _increase(moment: datetime, amount: int, name: str) -> Value:
     unit = _UNITS[name]
     if unit == "nanos":
         raise UntranslatableError("dates are kept to the microsecond")

@@ -55,7 +55,7 @@ def _parse_xml(text: str) -> Element:
         parser.Parse(f"<_>{re.sub('^<[?]xml[^>]*>', '', text)}</_>", True)
     except expat.ExpatError:
         raise UntranslatableError("XML that is not well-formed is not read") from None
-    soup.contents[0].unwrap()
+    opened[0].contents[0].unwrap()
     return Element(soup)
 
 

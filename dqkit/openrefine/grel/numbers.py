@@ -23,8 +23,7 @@ from dqkit.openrefine.grel.values import (
     identity,
     is_number,
     long,
-    read_double,
-    read_long,
+    read_number,
     shortest_decimal,
     to_text,
     truncate,
@@ -95,8 +94,7 @@ def _to_number(value: Value) -> Value:
         return value
     if isinstance(value, list):
         return Error("Unable to parse as number")
-    number = read_long(text := to_text(value))
-    number = read_double(text) if number is None else number
+    number = read_number(to_text(value))
     return Error("Unable to parse as number") if number is None else number
 
 

@@ -194,7 +194,7 @@ def _code_points(text: str) -> list[int]:
 
 def _simplify(text: str) -> str:
     decomposed = unicodedata.normalize("NFKD", text.strip(CONTROLS_AND_SPACE).lower())
-    return _PUNCTUATION.sub("", _ACCENTS.sub("", decomposed).translate(_PLAIN_LETTERS))
+    return str(_PUNCTUATION.sub("", _ACCENTS.sub("", decomposed).translate(_PLAIN_LETTERS)))
 
 
 @function("fingerprint", "printed", lenient=True)

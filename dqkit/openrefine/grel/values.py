@@ -127,6 +127,11 @@ def read_double(text: str) -> float | None:
     return float.fromhex(text) if _HEXADECIMAL.fullmatch(text) else None
 
 
+def read_number(text: str) -> float | None:
+    whole = read_long(text)
+    return read_double(text) if whole is None else whole
+
+
 def guess_number(text: str) -> Value:
     """A cell as OpenRefine's "guess cell type" leaves it."""
     if (whole := read_long(text.strip(CONTROLS_AND_SPACE))) is not None:

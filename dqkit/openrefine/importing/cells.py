@@ -45,7 +45,7 @@ def add_column(given: Json, names: list[str], table: Table) -> Action:
 def _computed(given: Json, column: str, into: str, names: list[str], repeat: int) -> Action:
     text, on_error = grel_of(given["expression"]), _ON_ERROR[given.get("onError", "store-error")]
     grel, chosen = expression(text), selection(given.get("engineConfig"), names)
-    fields = {"column": column, "expression": text, "into": into != column and into}
+    fields: Json = {"column": column, "expression": text, "into": into != column and into}
     fields |= {"on_error": on_error != "keep" and on_error, "repeat": repeat}
     fields = {name: value for name, value in fields.items() if value}
 

@@ -13,7 +13,7 @@ from dqkit.engine.applying import guarded
 from dqkit.errors import DqkitError
 from dqkit.io import open_source, read_text
 from dqkit.openrefine.errors import UntranslatableError
-from dqkit.openrefine.importing.action import Action, facts_to_keep
+from dqkit.openrefine.importing.action import Action, Fact, facts_to_keep
 from dqkit.openrefine.importing.exports import check_empty_lines, check_expected, empty_row_removal
 from dqkit.openrefine.importing.operations import action_for
 from dqkit.openrefine.importing.project import opening, read_rows
@@ -145,7 +145,7 @@ def _stand_in(given: Any, names: list[str]) -> Json:
 
 def _simplify(actions: list[Action], results: list[Replay], rows: pl.DataFrame) -> Replay:
     """The plainest steps for each action, checked against what its exact steps gave."""
-    replay, known, names = Replay(rows), set(), actions[0].names
+    replay, known, names = Replay(rows), set[Fact](), actions[0].names
     for action, exact, kept in zip(actions, results, facts_to_keep(actions), strict=True):
         replay = replay.ordered(names) if action.by_position else replay
         names = action.names

@@ -53,7 +53,7 @@ def _move_column(given: Json, names: list[str], table: Table) -> Action:
     column = existing(given["columnName"], names)
     at, last = names.index(column), len(names) - 1
     places = {"first": 0, "last": last, "left": at - 1, "right": at + 1}
-    place = places.get(given["op"].rpartition("-")[2], given.get("index", -1))
+    place = given["index"] if "index" in given else places[given["op"].rpartition("-")[2]]
     if not 0 <= place < len(names):
         raise UntranslatableError(f"the table has no place {place} for a column")
     others = [name for name in names if name != column]

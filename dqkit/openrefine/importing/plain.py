@@ -124,7 +124,7 @@ def bare(sql: str) -> str:
 
 def portable(pattern: Pattern) -> str:
     """The pattern for Polars, which has no look-around and treats empty matches differently."""
-    source = pattern.compiled.pattern
+    source: str = pattern.compiled.pattern
     if re.search(r"\(\?[<=!>]|\\[gZ]|[*+?}]\+|\\p\{In", source) or pattern.search(""):
         raise NoPlainForm
     return source
