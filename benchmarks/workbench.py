@@ -1,7 +1,8 @@
 """The workbench on a million rows of the videos table, with `rules/videos.yml` already in force.
 
 Each figure is the time from a click reaching the kernel to the new page being ready to send. It is
-the median of five different clicks of its kind, so none is answered from an earlier one's result.
+the median of five different clicks of its kind. The steps are added and undone with the facets of
+their column on show; with the profile on show, the cards of changed columns follow afterwards.
 The full run is `dqkit run` on the same file and rules, as a whole process with its report. The
 workbench's result is checked against that run. What is done once per table or column is listed too.
 """

@@ -18,6 +18,7 @@ EDIT = "cell edit"
 """The name of the steps that hold single edits."""
 _WITNESSES = 2  # other cells that an edit names, even where fewer would single out its row
 _LONG = 80
+_MOST_PAIRS = 5000  # in a map that is still extended, since each click writes it all again
 
 
 def as_list(value: Any) -> list[Any]:
@@ -56,6 +57,8 @@ def merge_values(
 ) -> Rules:
     """Record that values become others, and that some groups of values are not the same."""
     index = _open_step(rules, "map", column, {"values", "apart"})
+    if index is not None and len(rules.steps[index].fields.get("values") or ()) > _MOST_PAIRS:
+        index = None
     fields = {} if index is None else rules.steps[index].fields
     # A map is applied once, so an earlier target that is merged now takes its variants along.
     earlier = {old: merges.get(new, new) for old, new in (fields.get("values") or {}).items()}

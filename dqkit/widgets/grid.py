@@ -74,8 +74,8 @@ class Grid:
         if self.order is None:
             return pl.int_range(len(session.table), eager=True) if mask is None else mask.arg_true()
         name, descending = self.order
-        step = Sort(columns=[name], descending=[name] * descending)
-        order = session.column(name).memo.recall(self.order, lambda: step.apply(session.table).take)
+        column, step = session.column(name), Sort(columns=["a"], descending=["a"] * descending)
+        order = column.memo.recall(self.order, lambda: step.apply(column.values.to_frame("a")).take)
         assert order is not None
         return order if mask is None else order.filter(mask.gather(order))
 

@@ -1,15 +1,21 @@
 """Highlight each place where one spelling differs from another."""
 
 from markupsafe import Markup
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Prefix
 
 from dqkit.report.text import LONGEST, difference, visible
 
 _MOST_PLACES = 4
+_LEAD_IN = 8
 
 
-def edits(value: str | None, other: str | None, gaps: bool = False) -> Markup:
-    """`value` as HTML. With `gaps`, a mark also shows where it lacks something of `other`."""
+def edits(value: str | None, other: str | None, gaps: bool = False, narrow: bool = False) -> Markup:
+    """`value` as HTML. With `gaps`, a mark also shows where it lacks something of `other`.
+
+    For a `narrow` place, a long start that both share is left out.
+    """
+    if narrow and value and other and (start := Prefix.similarity(value, other)) > 2 * _LEAD_IN:
+        value, other = ("…" + text[start - _LEAD_IN :] for text in (value, other))
     if not value or not other or max(len(value), len(other)) > LONGEST:
         return difference(value, other)
     # Where letters differ too, a change of case would drown them.

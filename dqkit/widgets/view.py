@@ -39,6 +39,7 @@ class View:
         self.panels = {panel.name: panel(self) for panel in panels}
         self.current = panels[0].name
         self._actions: dict[str, Callable[[Form], object]] = {}
+        self._rules_shown = session.rules
         self._screen: Screen | None = None
 
     def show(self, name: str, column: str | None = None) -> None:
@@ -78,7 +79,7 @@ class View:
         with self.session.lock:
             panel = self.panels[self.current]
             page = render(HERE / "templates/frame.html", panel=panel, failure=failure, **context)
-        self._actions = actions
+            self._actions, self._rules_shown = actions, self.session.rules
         return page
 
     def act(self, token: str, fields: Mapping[str, list[str]]) -> None:
@@ -93,15 +94,17 @@ class View:
                 view.refresh()
 
     def _act(self, action: Callable[[Form], object] | None, form: Form) -> None:
-        session, seen = self.session, self.session.rules
+        session = self.session
         try:
             session.follow_file()
         except DqkitError as error:
             raise DqkitError(
                 f"The rule file was edited elsewhere; mend it there: {error}"
             ) from None
-        if session.rules is not seen and session.notice:
-            session.notice.text += " Nothing was overwritten; please repeat your last click."
+        if session.rules is not self._rules_shown:
+            # The click was meant for rules that no longer hold.
+            said = session.notice.text if session.notice else ""
+            session.notice = Notice(f"{said} Please repeat your last click.".strip(), "info")
         elif action:
             if session.notice and session.notice.tone == "bad":
                 session.notice = None

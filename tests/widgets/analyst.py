@@ -32,7 +32,9 @@ class Analyst:
         return found[0]
 
     def press(self, label, within=None, /, **typed):
-        control = self.find(label, within)
+        return self.click(self.find(label, within), **typed)
+
+    def click(self, control, /, **typed):
         return self.send(control["data-do"], _fields(control.find_parent("form"), typed))
 
     def tab(self, label):

@@ -74,7 +74,7 @@ class Lab:
 
 
 @contextmanager
-def open_lab(folder, chromium, *arguments):
+def open_lab(folder, chromium, *arguments, scale=1):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -98,7 +98,9 @@ def open_lab(folder, chromium, *arguments):
             time.sleep(0.2)
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium)
-            context = browser.new_context(viewport={"width": 1360, "height": 960})
+            context = browser.new_context(
+                viewport={"width": 1360, "height": 960}, device_scale_factor=scale
+            )
             context.set_default_timeout(60_000)
             expect.set_options(timeout=60_000)
             lab = Lab(context.new_page(), folder)

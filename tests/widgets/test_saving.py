@@ -32,6 +32,13 @@ def test_a_file_edited_elsewhere_is_taken_up_and_not_overwritten(opened, tmp_pat
     assert path.read_text().startswith(theirs + "  - case:")
 
 
+def test_a_click_on_an_outdated_page_misses(opened, tmp_path):
+    analyst = opened("Rules", None, [TRIM], a=[" x"])
+    dqkit.Rules.of([{"fold": {"columns": ["a"]}}, TRIM]).save(tmp_path / "rules.yml")
+    assert len(analyst.view.rules.steps) == 2
+    assert len(analyst.press("Delete").view.rules.steps) == 2
+
+
 def test_a_file_broken_elsewhere_blocks_decisions(opened, tmp_path):
     analyst, path = opened("Facets", a=[" x"]), tmp_path / "rules.yml"
     path.write_text("steps: [")

@@ -81,7 +81,7 @@ function render({ model, el }) {
 
   function show() {
     const focused = root.contains(document.activeElement) ? document.activeElement : null;
-    const before = new Set(root.querySelectorAll("[data-focus], [data-then]"));
+    const before = new Set(root.querySelectorAll("[data-focus], [data-then], .wb-rail"));
     const page = document.createElement("template");
     page.innerHTML = model.get("html");
     morphChildren(root, page.content);
@@ -92,6 +92,8 @@ function render({ model, el }) {
       if (next) next.focus({ preventScroll: next === root });
       if (next?.dataset?.focus === "select") next.select();
     }
+    const chosen = added(".wb-rail")?.querySelector('[aria-current="true"]');
+    chosen?.parentNode.scrollTo(0, chosen.offsetTop - root.clientHeight / 2);
     const pending = added("[data-then]");
     if (pending) send(pending.dataset.then);
   }
