@@ -3,6 +3,7 @@
 version: 1
 steps:
   - trim: {columns: [name, street, city, state, zip]}
+  - mojibake: {columns: [name, street, city]}
   - missing:
       columns: [name, street, city, state, zip]
       tokens: [N/A, "NULL", NONE, UNKNOWN, NAN, "#N/A", "-", "?"]
@@ -18,7 +19,7 @@ steps:
   - case: {columns: [name, street, city, state], to: upper}
   - replace: {columns: [name, street, city, state], regex: '[''`]|\b([A-Z])\.', with: $1}
     name: close up initials
-  - replace: {columns: [name], find: "&", with: " AND "}
+  - replace: {columns: [name], regex: "&(AMP;)?", with: " AND "}
     name: ampersand
   - replace: {columns: [name, city, state], regex: '[^A-Z0-9+]+', with: " "}
     name: punctuation

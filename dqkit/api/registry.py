@@ -10,8 +10,9 @@ import polars as pl
 
 from dqkit.errors import DqkitError
 from dqkit.frames import unused_name
-from dqkit.io import open_source, to_pandas, write_table
+from dqkit.io import open_source, to_pandas
 from dqkit.io.database import Database
+from dqkit.io.writing import write_workbook
 from dqkit.registry import cleansing, exporting, figures, loading, review, views
 from dqkit.registry.batch import read_batch
 from dqkit.registry.rulebook import follow_rules
@@ -61,7 +62,7 @@ class Registry:
 
     def cleanse(self, service: "CleansingService | None" = None) -> cleansing.Cleansed:
         """Send the awaiting companies to a service, by default `ZipService`, and match again."""
-        from dqkit.registry.services import ZipService
+        from dqkit.registry.services import CsvExchange, ZipService
 
         with writing(self._database) as store:
             _, rematched = follow_rules(store, self._rules)
@@ -75,6 +76,9 @@ class Registry:
                 rules, meanwhile = follow_rules(store, self._rules)
                 cleansed = cleansing.take_answers(store, rules, answers, asked.height)
                 rematched += meanwhile
+        if isinstance(service, CsvExchange):  # so that the provider is not asked twice
+            with reading(self._database) as store:
+                service.request(cleansing.awaiting(store))
         cleansed.companies += rematched
         return cleansed
 
@@ -167,9 +171,9 @@ class Registry:
         """Write a source's report, and the workbook to send to its owner."""
         stem = Path(folder).expanduser() / f"source-{name or _file_name(source)}"
         with reading(self._database) as store:
-            page = _page("source", figures.source(store, source))
-            write_table(views.unusable(store, source), stem.with_suffix(".xlsx"))
-        return [page.save(stem.with_suffix(".html")), stem.with_suffix(".xlsx")]
+            shown = figures.source(store, source)
+        write_workbook(figures.workbook(shown), stem.with_suffix(".xlsx"))
+        return [_page("source", shown).save(stem.with_suffix(".html")), stem.with_suffix(".xlsx")]
 
     def save_reports(self, folder: Location) -> Path:
         """Write all reports, with pages for the companies that they name. Returns the overview."""

@@ -70,6 +70,16 @@ def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
         writer.write(frame)
 
 
+def write_workbook(sheets: Mapping[str, pl.DataFrame], path: Path) -> None:
+    """Write an xlsx file with a sheet of each name."""
+    from dqkit.io.xlsx import open_sheets
+
+    schemas = {name: frame.schema for name, frame in sheets.items()}
+    with _writing(path), _replacing(path) as file, open_sheets(file, schemas, path) as writers:
+        for write, frame in zip(writers, sheets.values(), strict=True):
+            write(frame)
+
+
 def replace_file(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Write a small file in one step. Text is written as UTF-8, with its line ends as given."""
     with _writing(Path(path)), _replacing(Path(path)) as file:

@@ -1,6 +1,6 @@
 """Write a sheet in which text stays text and no number is rounded."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -24,17 +24,27 @@ _FIRST_DAY = date(1900, 3, 1)
 def open_sheet(
     file: BinaryIO, schema: pl.Schema, path: Path
 ) -> Iterator[Callable[[pl.DataFrame], None]]:
+    with open_sheets(file, {None: schema}, path) as (write,):
+        yield write
+
+
+@contextmanager
+def open_sheets(
+    file: BinaryIO, schemas: Mapping[Any, pl.Schema], path: Path
+) -> Iterator[list[Callable[[pl.DataFrame], None]]]:
+    """A function that adds rows for each sheet, given by its name."""
     with TemporaryDirectory(prefix="dqkit-xlsx-") as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(file, options)
-        sheet = _Sheet(book, schema, path)
+        sheets = [_Sheet(book, name, schema, path) for name, schema in schemas.items()]
         try:
-            yield sheet.write
+            yield [sheet.write for sheet in sheets]
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
         finally:
-            sheet.discard()
+            for sheet in sheets:
+                sheet.discard()
 
 
 class _Exact(float):
@@ -45,10 +55,10 @@ class _Exact(float):
 
 
 class _Sheet:
-    def __init__(self, book: Any, schema: pl.Schema, path: Path) -> None:
+    def __init__(self, book: Any, title: str | None, schema: pl.Schema, path: Path) -> None:
         self._path, self._rows = path, 0
         self._check(len(schema), COLUMNS, "columns")
-        self._sheet = book.add_worksheet()
+        self._sheet = book.add_worksheet(title)
         self._sheet.freeze_panes(1, 0)
         self._styles = [book.add_format({"num_format": _style(each)}) for each in schema.values()]
         for at, name in enumerate(schema):

@@ -13,6 +13,7 @@ LARGEST = 15
 MERGED_SHOWN = 50
 
 Figures = dict[str, Any]
+_COUNTS = ("batches", "activities", "linked", "disqualified", "companies")
 _company = schema.companies.c
 
 
@@ -80,4 +81,12 @@ def source(store: Store, name: str) -> Figures:
         "reasons": reasons.head(LARGEST).rows(),
         "record_count": unusable.height,
         "records": unusable.head(SHOWN).to_dicts(),
+        "unusable": unusable,
     }
+
+
+def workbook(shown: Figures) -> dict[str, pl.DataFrame]:
+    """A source's report as sheets. The records come first, since a load reads the first sheet."""
+    counts = [(name, shown["source"][name]) for name in _COUNTS] + shown["reasons"]
+    statistics = pl.DataFrame(counts, {"figure": pl.String, "count": pl.Int64}, orient="row")
+    return {"Records to correct": shown["unusable"], "Statistics": statistics}

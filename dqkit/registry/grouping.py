@@ -10,9 +10,10 @@ import polars as pl
 from dqkit.match.companies.verdicts import DOUBTFUL_UP_TO, SAME_UP_TO
 from dqkit.registry.pairs import judged_pairs, rivals
 
-# Among many companies, two initials or a short typo fit one of them by chance.
-CROWD = 20
-SURE_UP_TO = 0.65
+# Among many companies, two initials or a short typo fit one of them by chance. Among very many,
+# so do three initials. Each size comes with the highest cost that still counts as a match.
+CROWD, IN_A_CROWD = 20, 0.65
+THRONG, IN_A_THRONG = 200, 0.45
 
 
 class _Groups:
@@ -118,13 +119,10 @@ def _join_matches(groups: _Groups, pairs: pl.DataFrame, nodes: pl.DataFrame) -> 
 
     contested = rivals(pairs, nodes)
     clear = same.join(contested, ["a", "b"], "anti", maintain_order="left")
-    for a, b in clear.filter(pl.col("cost") <= SURE_UP_TO).select("a", "b").iter_rows():
+    for a, b in clear.filter(pl.col("cost") <= IN_A_THRONG).select("a", "b").iter_rows():
         groups.join(a, b)
-    crowd = nodes.with_columns(root=groups.roots())
-    crowd = crowd.select(pl.col("root").n_unique().over("place") > CROWD)
-    weak = pl.col("cost") > SURE_UP_TO
-    allowed = ~(weak & pl.lit(crowd["root"]).gather("a"))
-    for a, b in clear.filter(weak, allowed).select("a", "b").iter_rows():
+    allowed = pl.col("cost") <= pl.lit(_limits(nodes, groups.roots())).gather("a")
+    for a, b in clear.filter(pl.col("cost") > IN_A_THRONG, allowed).select("a", "b").iter_rows():
         groups.join(a, b)
 
     # Rivals that turned out to be one company are none.
@@ -134,6 +132,12 @@ def _join_matches(groups: _Groups, pairs: pl.DataFrame, nodes: pl.DataFrame) -> 
     settled = settled.join(contested, ["a", "b"], "anti", maintain_order="left")
     for a, b in settled.filter(allowed).select("a", "b").iter_rows():
         groups.join(a, b)
+
+
+def _limits(nodes: pl.DataFrame, roots: pl.Series) -> pl.Series:
+    size = pl.col("root").n_unique().over("place")
+    limit = pl.when(size > THRONG).then(IN_A_THRONG).when(size > CROWD).then(IN_A_CROWD)
+    return nodes.with_columns(root=roots).select(limit.otherwise(SAME_UP_TO)).to_series()
 
 
 def _doubts(pairs: pl.DataFrame, roots: pl.Series, ids: pl.Series) -> pl.DataFrame:

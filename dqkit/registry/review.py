@@ -5,6 +5,7 @@ import sqlalchemy as sa
 
 from dqkit.errors import DqkitError
 from dqkit.registry import schema
+from dqkit.registry.grouping import CROWD
 from dqkit.registry.matching import regroup, spellings_at
 from dqkit.registry.schema import FIELDS
 from dqkit.registry.store import Store
@@ -57,20 +58,22 @@ def _namesakes(store: Store) -> list[pl.DataFrame]:
         query.where(active, company.name_key.in_(shared.having(sa.func.count() > 1)))
     )
     found = found.rename({"id": "company_id"})
-    others = found.rename({"company_id": "other_id"})
-    unnumbered = found.filter(pl.col("place").str.ends_with("/"))
-    kinds = {
-        "same name and street, another ZIP": found.join(
-            others, ["name_key", "street", "city", "state"]
+    unnumbered = pl.col("place").str.ends_with("/")
+    kinds = [
+        (
+            "same name and street, another ZIP",
+            ["name_key", "street", "city", "state"],
+            pl.lit(True),
         ),
-        "same name and ZIP, no house number": unnumbered.join(others, ["name_key", "zip"]),
-    }
-    return [
-        pairs.filter(pl.col("place") != pl.col("place_right")).select(
-            "company_id", "other_id", reason=pl.lit(reason)
-        )
-        for reason, pairs in kinds.items()
+        ("same name and ZIP, no house number", ["name_key", "zip"], unnumbered),
     ]
+    doubted = []
+    for reason, key, condition in kinds:
+        few = found.filter(pl.len().over(key) <= CROWD)  # more are a chain, or a placeholder
+        pairs = few.filter(condition).join(few.rename({"company_id": "other_id"}), key)
+        pairs = pairs.filter(pl.col("place") != pl.col("place_right"))
+        doubted.append(pairs.select("company_id", "other_id", reason=pl.lit(reason)))
+    return doubted
 
 
 def decide(store: Store, company_id: int, other_id: int, same: bool) -> None:

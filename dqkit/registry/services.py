@@ -37,7 +37,9 @@ class ZipService:
 
     def cleanse(self, companies: "pd.DataFrame") -> pl.DataFrame:
         asked = pl.from_pandas(companies)
-        asked = asked.with_columns(town=_town(asked["city"].cast(pl.String).fill_null("")))
+        asked = asked.with_columns(
+            pl.col("zip").str.head(5), town=_town(asked["city"].cast(pl.String).fill_null(""))
+        )
         towns = _towns()
         places = asked.select("zip", "town", "state").unique()
         fits = places.join(towns, "zip", suffix="_known")
@@ -82,7 +84,9 @@ class CsvExchange:
         self.answers = Path(folder, "answers.csv")
 
     def cleanse(self, companies: "pd.DataFrame") -> Path | None:
-        asked = pl.from_pandas(companies)
-        check_ours(self.requests, asked.columns)
-        write_table(asked, self.requests)
+        self.request(pl.from_pandas(companies))
         return self.answers if self.answers.is_file() else None
+
+    def request(self, companies: pl.DataFrame) -> None:
+        check_ours(self.requests, companies.columns)
+        write_table(companies, self.requests)

@@ -60,12 +60,19 @@ def spellings(store: Store, company_ids: pl.Series) -> pl.DataFrame:
     name = compare_names(found["name"], found["name_company"])
     street = compare_streets(found["street"], found["street_company"])
     direct = (name["verdict"] == SAME) & (street["verdict"] == SAME)
+    joined = store.rows_by(schema.decisions.c.spelling_id, found["id"]).filter(same=1)
+    reviewed = pl.concat([joined["spelling_id"], joined["other_id"]])
+    cleansed = found.filter(pl.col("amended").str.contains("name|street|zip"))["answers"]
     why = (
         pl.when(pl.col("answers").is_not_null())
         .then("the cleansing service corrected " + pl.col("amended").str.replace_all(" ", ", "))
-        .when(~direct | (pl.col("zip") != pl.col("zip_company")))
-        .then(pl.lit("joined by another spelling, by cleansing or by review"))
-        .otherwise(explained(pl.lit(name["reason"]), pl.lit(street["reason"])))
+        .when(direct & (pl.col("zip") == pl.col("zip_company")))
+        .then(explained(pl.lit(name["reason"]), pl.lit(street["reason"])))
+        .when(pl.col("id").is_in(reviewed.implode()))
+        .then(pl.lit("a reviewer's decision"))
+        .when(pl.col("id").is_in(cleansed.implode()))
+        .then(pl.lit("the cleansing service's answer"))
+        .otherwise(pl.lit("it matches another of these spellings"))
         .replace("", "the same, once standardised")
     )
     typed = [pl.col(old).alias(new) for old, new in zip(TYPED, FIELDS, strict=True)]

@@ -29,11 +29,14 @@ same | The Limited Inc | Limited, Incorporated
 same | Intl Bus Machines | International Business Machines
 same | Wewards Iinc | Wewards Inc
 same | Volexplc | Volex PLC
+same | Amer Tel & Tel | American Telephone and Telegraph
+same | Kowal Bros Roofing | Kowalczyk Brothers Roofing
 same | Acme Supplies | Acme Supply
 doubtful | Harbor Fund II | Harbor Fund
 doubtful | Summit Partners LP | Summit Partners LLC
 doubtful | Barclays PLC | Barclays Bank PLC
 doubtful | Sun Trust | Sunrise Trust
+doubtful | CMS Energy | Consumers Energy
 doubtful | Telus Corp | Telular Corp
 doubtful | Global Micro Fund | Global Macro Fund
 doubtful | John Smith DDS | Joan Smith DDS

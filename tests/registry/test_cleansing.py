@@ -39,6 +39,7 @@ def test_a_providers_answers_merge_and_the_merge_can_be_undone(registry, batch, 
         HEADER + "2;Acme, Inc.;410 Summit Avenue;St. Paul;Minn.;55102-1111\n"
     )
     assert registry.cleanse(exchange).companies.merged == 1
+    assert dqkit.read(exchange.requests).empty
     assert registry.companies().loc[0, ["name", "zip", "status"]].to_list() == [
         "ACME INC",
         "55102",

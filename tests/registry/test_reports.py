@@ -69,6 +69,7 @@ def test_a_source_gets_its_own_rows_only_and_can_send_them_back(local, batch, gr
     assert "Secret" not in page.read_text()
     book = openpyxl.load_workbook(workbook)
     assert not any("Secret" in row for sheet in book for row in sheet.values)
+    assert {("linked", 1), ("zip is missing", 1)} <= set(book["Statistics"].values)
     sheet = book.worksheets[0]
     assert [(cell.value, cell.data_type) for cell in sheet["B"]] == [("name", "s"), ("=Acme", "s")]
     sheet["F2"] = 55102

@@ -148,9 +148,12 @@ def _core_gap(one: Parts, other: Parts) -> Gap:
     if sorted(left) == sorted(right) and counted[0] == counted[1]:
         return Gap(0.8 if min(map(len, left)) > 1 else 1.3, "word order")
     gap = align(left, right, _extra_word)
-    # The first word is mostly the brand, which is seldom cut short; a lone word has no support.
-    loose = word_gap(left[0], right[0]) == LOOSE_ABBREVIATION
-    if gap.cost <= SAME_UP_TO and (loose or (len(left) == len(right) == 1 and gap.cost > 0.5)):
+    if gap.cost > SAME_UP_TO:
+        return gap
+    # A lone word has no other to support it. The first is mostly the brand, and seldom cut short.
+    if len(left) == len(right) == 1 and gap.reason != "plural":
+        return Gap(0.5 if gap.cost < 0.5 else 1.2, gap.reason)
+    if len(left) < 3 and word_gap(left[0], right[0]) == LOOSE_ABBREVIATION:
         return Gap(1.2, gap.reason)
     return gap
 

@@ -44,7 +44,8 @@ def word_gap(one: str, other: str) -> Gap:
         return Gap(0.15, "plural")
     if len(short) > 4 and long in (short + "AL", short + "ING"):
         return Gap(0.8, "word ending")
-    return min(_typo(short, long), _abbreviation(short, long), key=lambda gap: gap.cost)
+    typo, abbreviation = _typo(short, long), _abbreviation(short, long)
+    return typo if typo.cost <= max(abbreviation.cost, 0.4) else abbreviation
 
 
 def _abbreviation(short: str, long: str) -> Gap:
@@ -60,8 +61,13 @@ def _abbreviation(short: str, long: str) -> Gap:
         return Gap(1.2, "part of a word")
     if len(short) == 2:
         return Gap(0.8, "abbreviation")
-    skeleton = not _VOWEL.search(short, 1) and (len(short) > 3 or len(long) < 8)
-    usual = long in WHOLE_WORDS or long[:-1] in WHOLE_WORDS or skeleton
+    familiar = long in WHOLE_WORDS or long[:-1] in WHOLE_WORDS
+    if start == len(short):
+        usual = familiar or start > 5
+    elif len(short) == 3:  # three consonants fit too many long words
+        usual = familiar and len(long) < 9
+    else:
+        usual = familiar or not _VOWEL.search(short, 1)
     return Gap(0.3, "abbreviation") if usual else LOOSE_ABBREVIATION
 
 
