@@ -44,9 +44,7 @@ class TextStream:
             raise ReadError(f"{path}: this is a document or an archive, not a table. {_SAVE}")
         marked = next((name for mark, name in _MARKS.items() if start.startswith(mark)), None)
         self._bytes.seek(len(codecs.BOM_UTF8) if marked == "utf-8" else 0)
-        self._given = encoding is not None and not marked
         self.encoding = marked or encoding or self._wide_encoding(start)
-        self.stray_bytes = 0
         self._decoder = None
         if self.encoding not in (None, "utf-8"):
             self._decoder = codecs.getincrementaldecoder(self.encoding or "")()
@@ -80,31 +78,34 @@ class TextStream:
         try:
             return lines.decode()
         except UnicodeDecodeError:
-            if self._given:
-                raise ReadError(f"{self._path}: the text is not UTF-8. {_ASK}") from None
-        from dqkit.io.decoding import decode_mixed
-
-        text, stray = decode_mixed(lines)
-        if text is None:
-            raise ReadError(f"{self._path}: the text is neither UTF-8 nor Western European. {_ASK}")
-        self.stray_bytes += stray
-        self.encoding = self.encoding or (None if stray else "cp1252")
-        return text
+            if self.encoding is None:
+                accented = b"\n".join(line for line in lines.splitlines() if not line.isascii())
+                self.encoding = _detect(accented, ["cp1252"])
+        try:
+            return lines.decode(self.encoding or "utf-8")
+        except UnicodeDecodeError:
+            expected = self.encoding or "UTF-8 or cp1252"
+            raise ReadError(f"{self._path}: the text is not {expected}. {_ASK}") from None
 
     @property
     def assumed(self) -> dict[str, Any]:
-        strays = {"stray_bytes": self.stray_bytes} if self.stray_bytes else {}
-        return {"encoding": self.encoding or "utf-8", **strays}
+        return {"encoding": self.encoding or "utf-8"}
 
     def _wide_encoding(self, start: bytes) -> str | None:
         """UTF-16 without a byte order mark shows by its many zeros."""
         if start.count(0) * 8 <= len(start):
             return None
-        from charset_normalizer import from_bytes
-
-        if best := from_bytes(start, cp_isolation=["utf_16_le", "utf_16_be"]).best():
-            return codecs.lookup(best.encoding).name
+        if encoding := _detect(start, ["utf_16_le", "utf_16_be"]):
+            return encoding
         raise ReadError(f"{self._path}: this is not a text file. {_SAVE}")
+
+
+def _detect(sample: bytes, choices: list[str]) -> str | None:
+    """Left to itself, the library takes French for Baltic, and a column of prices for noise."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(sample, cp_isolation=choices, threshold=0.5).best()
+    return codecs.lookup(best.encoding).name if best else None
 
 
 @contextmanager

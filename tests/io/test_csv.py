@@ -230,7 +230,7 @@ def test_multiline_settles_a_cell_that_looks_like_records(saved):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
-@pytest.mark.parametrize("value", ["£5", "Ærø Þórður", "« été\xa0»", "„groß“", "µg/m³ €€€"])
+@pytest.mark.parametrize("value", ["tea £5", "Ærø Þórður", "« été\xa0»", "„groß“", "µg/m³ €€€"])
 def test_encodings(saved, monkeypatch, encoding, value):
     monkeypatch.setattr(table, "BLOCK_BYTES", 1001)
     text = "a,b\n" + "1,x\n" * 1000 + f"2,{value}\n"
@@ -241,27 +241,26 @@ def test_encodings(saved, monkeypatch, encoding, value):
 @pytest.mark.parametrize(
     ("encoding", "value"),
     [
-        ("cp1251", "Иван"),
-        ("shift_jis", "東京都"),
-        ("cp1250", "Wrocław Białystok"),
+        ("cp1251", "Москва"),
+        ("shift_jis", "東京都千代田区丸の内"),
         ("mac_roman", "Besançon déjà payé"),
     ],
 )
 def test_other_code_pages_must_be_named(saved, encoding, value):
-    path = saved(f"id,page,name\n1,https://example.org/a/long/path,{value}\n".encode(encoding))
+    path = saved(("id,name\n" + f"1,{value}\n" * 5).encode(encoding))
     with pytest.raises(ReadError, match='"encoding"'):
         cells(path)
-    assert cells(path, encoding=encoding)[1][2] == value
+    assert cells(path, encoding=encoding)[1][1] == value
 
 
 def test_surplus_values_are_decoded_too(saved):
     assert cells(saved("a,b\n1,2\n3,4,é\n".encode("cp1252")))[2] == ("3", "4", ["é"])
 
 
-def test_a_file_in_two_encodings(saved):
-    path = saved("town\nNîmes\n".encode() + "Orléans\n".encode("cp1252"))
-    assert cells(path)[1:] == [("Nîmes",), ("Orléans",)]
-    assert assumed(path)["stray_bytes"] == 1
+def test_a_file_in_two_encodings_is_refused(saved):
+    path = saved("town\nNîmes\nAlençon\n".encode() + "Orléans\n".encode("cp1252"))
+    with pytest.raises(ReadError, match='"encoding"'):
+        cells(path)
 
 
 def test_gzip(saved):

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 import polars as pl
 
-from dqkit.io.decoding import decode_line
 from dqkit.io.delimited.exact import Block, rows_at_once
 from dqkit.io.delimited.marks import Marks, Positions
 from dqkit.io.delimited.records import Dialect, QuoteError, read_records, swallows
@@ -51,17 +50,17 @@ def read_fast(
         else:
             # Reading a few long records twice costs less than more columns for all.
             long = (some > width).nonzero()[0].tolist()
-            tails = [_row(records, own_ends, at, dialect)[width:] for at in long]
             cells = _parse(records, stream, dialect, width)
+            tails = [_row(records, own_ends, at, stream, dialect)[width:] for at in long]
             cells = cells.hstack(list(surplus(long, tails, len(cells)).values()))
         assert len(cells) == len(some)
         yield cells.hstack([pl.Series(PADDED, some < width)]) if some.min() < width else cells
     return Block(used, lines)
 
 
-def _row(block: memoryview, ends: Positions, at: int, dialect: Dialect) -> list[str]:
+def _row(block: memoryview, ends: Positions, at: int, stream: TextStream, dialect: Dialect) -> list[str]:
     line = bytes(block[ends[at - 1] + 1 if at else 0 : ends[at] + 1])
-    return next(read_records([decode_line(line)[0]], dialect))[0]
+    return next(read_records([stream.decode(line)], dialect))[0]
 
 
 def _mend(block: memoryview, marks: Marks, dialect: Dialect) -> tuple[bytes, int]:

@@ -109,7 +109,7 @@ class DelimitedTable(FileTable):
                 check_record(len(rest), f"{self.path}, line {line + 1}")
         if rest:
             raise self._fault(line, NEVER_CLOSED)
-        if stream.encoding or stream.stray_bytes:
+        if stream.encoding:
             self.assumed |= stream.assumed
 
     def _block(
