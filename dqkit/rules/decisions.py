@@ -101,6 +101,18 @@ def mark_valid(
     return rules.replace(index, entry.as_dict(**{field: listed}))
 
 
+def length_check(values: pl.Series, lengths: Sequence[int]) -> Entry:
+    """A check for exactly these lengths."""
+    low, high = min(lengths), max(lengths)
+    if len(lengths) == high - low + 1:
+        return Entry("length", {"columns": [values.name], "min": low, "max": high})
+    return Entry("check", {"condition": has_length(values, [0, *lengths])})
+
+
+def has_length(values: pl.Series, lengths: Sequence[int]) -> str:
+    return f"LENGTH({sql_text(values)}) IN ({', '.join(map(str, sorted(lengths)))})"
+
+
 def is_collapsed(entry: Entry) -> bool:
     return str(entry.fields.get("collapse")).lower() in ("true", "yes", "on", "1")
 

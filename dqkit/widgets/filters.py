@@ -9,7 +9,7 @@ import polars as pl
 from dqkit.frames import ROW
 from dqkit.profiling.masks import mask_regex
 from dqkit.report.text import figure, visible
-from dqkit.rules.decisions import any_of, is_among, sql_text
+from dqkit.rules.decisions import any_of, has_length, is_among, sql_text
 from dqkit.rules.sql.parsing import quote_text
 from dqkit.widgets.columns import Kind
 
@@ -46,7 +46,7 @@ class Among:
         if self.kind == "value" or not known:
             return is_among(values, self.keys)
         if self.kind == "length":
-            test = f"LENGTH({sql_text(values)}) IN ({', '.join(map(str, known))})"
+            test = has_length(values, known)
         else:
             regex = "|".join(mask_regex(key, self.kind == "collapsed") for key in known)
             test = f"{sql_text(values)} ~ {quote_text(f'^(?:{regex})$')}"

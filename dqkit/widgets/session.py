@@ -179,7 +179,7 @@ class Session:
 
     def mask(self, filters: tuple[Filter, ...]) -> pl.Series | None:
         """The rows that pass all the filters, or None if there are no filters."""
-        key = self.trace.last.key, len(self.rules.steps)
+        key = self.trace.last.key, tuple(self.trace.stages)
         masks = [self.memo.recall((key, each), partial(each.mask, self)) for each in filters]
         return reduce(and_, masks) if masks else None
 

@@ -69,9 +69,10 @@ def test_search_and_replace_values(opened):
     assert analyst.view.result.clean["town"].tolist() == ["Leeds", "Leeds", "York"]
 
 
-def test_lengths(opened):
-    analyst = opened("Facets", a=["ab", "abc", "abcdefg"]).press("Lengths").select("2", "3")
-    assert analyst.press("Mark as valid").view.result.flags["value"].tolist() == ["abcdefg"]
+@pytest.mark.parametrize(("valid", "flagged"), [(["2", "3"], "abcde"), (["2", "5"], "abc")])
+def test_lengths(opened, valid, flagged):
+    analyst = opened("Facets", a=["ab", "abc", "abcde", None]).press("Lengths").select(*valid)
+    assert analyst.press("Mark as valid").view.result.flags["value"].tolist() == [flagged]
 
 
 @pytest.mark.parametrize("kind", ["Values", "Patterns", "Collapsed", "Lengths"])

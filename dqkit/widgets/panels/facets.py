@@ -155,10 +155,8 @@ class Facets(ColumnPanel):
     def mark_valid(self, selection: Among) -> None:
         rules, valid = self.session.rules, [key for key in selection.keys if key is not None]
         if self.kind == "length":
-            length = Entry(
-                "length", {"columns": [self.column], "min": min(valid), "max": max(valid)}
-            )
-            rules = rules.append(length.as_dict(on_fail="flag", where=self.where()))
+            check = decisions.length_check(self.session.table[self.column], valid)
+            rules = rules.append(check.as_dict(on_fail="flag", where=self.where()))
         else:
             collapse = self.kind == "collapsed"
             rules = decisions.mark_valid(
