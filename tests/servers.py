@@ -104,17 +104,20 @@ def mariadb(*settings):
             yield url
 
 
-def fresh_database(server_url):
-    """The URL of a new, empty database on that server."""
+def _administer(server_url, statement):
     from dqkit.io.database import Database
 
-    name = f"test_{uuid.uuid4().hex[:12]}"
     with Database(server_url).writing() as connection:
-        connection.exec_driver_sql("COMMIT")  # CREATE DATABASE runs in no transaction
         driver = connection.connection.driver_connection
         if server_url.startswith("postgresql"):
-            driver.autocommit = True
-        driver.cursor().execute(f"CREATE DATABASE {name}")
+            driver.autocommit = True  # it makes and drops databases outside transactions only
+        driver.cursor().execute(statement)
+
+
+def fresh_database(server_url):
+    """The URL of a new, empty database on that server."""
+    name = f"test_{uuid.uuid4().hex[:12]}"
+    _administer(server_url, f"CREATE DATABASE {name}")
     return f"{server_url.rpartition('/')[0]}/{name}"
 
 
@@ -133,13 +136,18 @@ def postgres_server():
 
 @pytest.fixture(scope="session")
 def mysql_server():
-    yield from _or_skip(mariadb("innodb-flush-method=nosync", "innodb-log-file-size=16M"))
+    yield from _or_skip(
+        mariadb("innodb-flush-method=nosync", "innodb-log-file-size=16M", "innodb-file-per-table=0")
+    )
 
 
 @pytest.fixture
 def postgres_url(postgres_server):
     """An empty PostgreSQL database. The URL holds `PASSWORD`."""
-    return fresh_database(postgres_server)
+    url = fresh_database(postgres_server)
+    yield url
+    # Each is hundreds of files, which are slow to remove once they have reached the disk.
+    _administer(postgres_server, f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
 
 @pytest.fixture
