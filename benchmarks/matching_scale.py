@@ -1,5 +1,5 @@
 """A million generated people in households, a quarter of whom come more than once, with typos,
-blanks, initials and moves. Each tool runs once, as a whole process from Parquet to Parquet.
+blanks, initials and moves. Times are the median of three whole processes, Parquet to Parquet.
 
 Splink has six blocking rules written for the table (benchmarks/matching_splink.py). Its low
 precision comes from taking households for one person; a model written to tell relatives apart
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.harness import markdown, run_process
+from benchmarks.harness import markdown, race_processes
 from benchmarks.matching_tables import generate, pairwise
 
 _MATCH = """import sys, dqkit
@@ -31,14 +31,16 @@ def measure(folder: Path, scale: float) -> str:
         ),
         f"dqkit, {len(table) // 20:,} at one address": (crowded(table), ours),
     }
-    rows, seconds = [], []
-    for name, (people, command) in runs.items():
-        people.drop("truth").write_parquet(folder / "people.parquet")
-        usage = run_process([*command, folder / "people.parquet", folder / "clusters.parquet"])
-        clusters = pl.read_parquet(folder / "clusters.parquet").to_series()
-        scores = (f"{score:.3f}" for score in pairwise(clusters, people["truth"]))
+    commands = {}
+    for number, (name, (people, command)) in enumerate(runs.items()):
+        people.drop("truth").write_parquet(folder / f"in{number}.parquet")
+        commands[name] = [*command, folder / f"in{number}.parquet", folder / f"out{number}.parquet"]
+    usages = race_processes(commands)
+    rows, seconds = [], [usage.seconds for usage in usages.values()]
+    for name, usage in usages.items():
+        clusters = pl.read_parquet(commands[name][-1]).to_series()
+        scores = (f"{score:.3f}" for score in pairwise(clusters, table["truth"]))
         rows.append([name, *scores, f"{usage.seconds:.1f}", f"{usage.gib:.2f}"])
-        seconds.append(usage.seconds)
     header = [
         f"{len(table):,} records",
         "Precision",

@@ -30,9 +30,15 @@ def runs(ordered: Ints) -> tuple[Ints, Ints]:
     return starts, np.diff(starts, append=len(ordered))
 
 
+def sums(groups: Ints, values: Floats | Ints, count: int) -> Floats:
+    """The total of the values in each group."""
+    return np.asarray(np.bincount(groups, values, count), float)
+
+
 def pack(left: Ints, right: Ints) -> Ints:
     """One number for each unordered pair."""
-    return np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+    pairs: Ints = np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+    return pairs
 
 
 def unpack(pairs: Ints) -> tuple[Ints, Ints]:

@@ -73,9 +73,10 @@ def _compare_codes(field: Field, one: Ints, other: Ints) -> Ints:
     long = np.minimum(field.lengths[one], field.lengths[other]) >= _SHORTEST_CODE
     # A ZIP with its four more digits, or a phone number with its area code.
     at = np.flatnonzero(long & (field.lengths[one] != field.lengths[other]))
-    a, b = field.values.gather(one[at]), field.values.gather(other[at])
-    inside = a.str.starts_with(b) | a.str.ends_with(b) | b.str.starts_with(a) | b.str.ends_with(a)
-    level[at[inside.to_numpy()]] = Level.PART
+    codes = pl.DataFrame({"a": field.values.gather(one[at]), "b": field.values.gather(other[at])})
+    x, y = pl.col("a"), pl.col("b")
+    inside = x.str.starts_with(y) | x.str.ends_with(y) | y.str.starts_with(x) | y.str.ends_with(x)
+    level[at[codes.select(inside).to_series().to_numpy()]] = Level.PART
     level[long & (edits(field, one, other, 1) <= 1)] = Level.CLOSE
     if field.role.kind in (Kind.DATE, Kind.BIRTH):
         at = np.flatnonzero(field.characters[one] == field.characters[other])

@@ -90,7 +90,8 @@ class Weights:
         usual[Level.BLANK] = 1
         cost = np.log2(usual, dtype=np.float32)
         bits: Floats = np.minimum(shared, self.chance[index].take(each.level))
-        return bits + cost.take(each.level)
+        bits += cost.take(each.level)
+        return bits
 
 
 def _chance_bits(level: Ints) -> Floats:

@@ -27,8 +27,8 @@ def edits(text: Field | Words, one: Ints, other: Ints, most: int | Ints) -> Ints
     """The edits between pairs of values, spaces aside. Past `most`, any larger number."""
     # An edit brings or takes at most one character, which spares most of the distances.
     a, b = text.characters[one], text.characters[other]
-    found = np.maximum(np.bitwise_count(a & ~b), np.bitwise_count(b & ~a)).astype(np.int32)
-    found = np.maximum(found, abs(text.lengths[one] - text.lengths[other]))
+    changed = np.maximum(np.bitwise_count(a & ~b), np.bitwise_count(b & ~a)).astype(np.int32)
+    found: Ints = np.maximum(changed, abs(text.lengths[one] - text.lengths[other]))
     at = np.flatnonzero(found <= most)
     texts: pl.Series = text.squashed if isinstance(text, Field) else text.vocabulary
     left, right = (texts.gather(side[at]).to_list() for side in (one, other))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dqkit.match.records import patterns
-from dqkit.match.records.arrays import Flags, Floats, Ints, components
+from dqkit.match.records.arrays import Flags, Floats, Ints, components, sums
 from dqkit.match.records.evidence import Weights
 from dqkit.match.records.fields import Field
 from dqkit.match.records.pairs import Pairs
@@ -58,10 +58,10 @@ class Model:
         """Limit the look-alikes. Gives the probabilities by name and in all, and the patterns."""
         by_name, alone, pattern = self._weigh(pairs)
         within = self._within(pairs)
-        across = np.bincount(pattern, alone * ~within, patterns.COUNT)
+        across = sums(pattern, alone * ~within, patterns.COUNT)
         self.allowed = patterns.allowed_shares(across, self.fields[0])
         if self.sources is not None:
-            twins = np.bincount(pattern[within], alone[within], patterns.COUNT)
+            twins = sums(pattern[within], alone[within], patterns.COUNT)
             self.allowed = patterns.across_sources(self.allowed, across, twins)
         self.allowed = self.allowed.astype(np.float32)
         match = alone * self.allowed[pattern] * ~within
@@ -107,7 +107,8 @@ class Model:
 
 
 def _from_bits(bits: Floats) -> Floats:
-    return 1 / (1 + np.exp2(-bits.clip(-20, 20)))
+    probability: Floats = 1 / (1 + np.exp2(-bits.clip(-20, 20)))
+    return probability
 
 
 def _to_bits(probability: Floats) -> Floats:

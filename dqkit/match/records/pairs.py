@@ -97,7 +97,9 @@ class Pairs:
     def share(self) -> Floats:
         """How much of what both records hold besides a name agrees; NaN if there is nothing."""
         agreed, compared = self._totals
-        return np.divide(agreed, compared, out=np.full_like(agreed, np.nan), where=compared > 0)
+        share: Floats = np.full_like(agreed, np.nan)
+        np.divide(agreed, compared, out=share, where=compared > 0)
+        return share
 
     @cached_property
     def vouched(self) -> list[Flags]:

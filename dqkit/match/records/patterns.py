@@ -94,7 +94,9 @@ def across_sources(allowed: Floats, across: Floats, within: Floats) -> Floats:
 def _spoilt_names(grid: Floats, of_people: bool) -> Floats:
     """By level, how often duplicates' names show it: no more than where all else agrees."""
     best = grid[:, : Level.PART, AGREES].sum(axis=1)
-    spoilt = np.minimum(_BY_NAME, 1.5 * (best + 3) / (best[Level.SAME] + best[Level.CLOSE] + 3))
+    spoilt: Floats = np.minimum(
+        _BY_NAME, 1.5 * (best + 3) / (best[Level.SAME] + best[Level.CLOSE] + 3)
+    )
     spoilt[[Level.SAME, Level.CLOSE]] = 1
     # Each step away takes one more change, but a person's surname changes all at once.
     for level, step in ((Level.ALIKE, 0.7), (Level.FAINT, 0.4), (Level.DIFFERENT, 0.2)):

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from dqkit.match.companies import street_parts
-from dqkit.match.records.arrays import Flags, Floats, Ints, pack
+from dqkit.match.records.arrays import Flags, Floats, Ints, pack, sums
 from dqkit.match.records.fields import Field
 from dqkit.match.records.levels import Level
 from dqkit.match.records.pairs import Pairs
@@ -50,7 +50,7 @@ def _in_building(street: Field) -> Floats:
     """For each street line, the records in its building, whatever their suite or floor."""
     parts = street_parts(street.values)
     building = (parts["number"] + " " + parts["rest"].str.head(6)).rank("dense").to_numpy()
-    return np.bincount(building, street.counts)[building]
+    return sums(building, street.counts, 0).take(building)
 
 
 def _carried_over(pairs: Pairs, streets: pl.Series, row_of: Ints) -> Flags:
@@ -60,7 +60,8 @@ def _carried_over(pairs: Pairs, streets: pl.Series, row_of: Ints) -> Flags:
     ).to_numpy()
     for each in pairs.fields[1:]:
         same = same & (each.level <= Level.SAME)
-    return same & (pairs.name != Level.CONFLICT) & (pairs.name != Level.BLANK)
+    same &= (pairs.name != Level.CONFLICT) & (pairs.name != Level.BLANK)
+    return same
 
 
 def _expected_pairs(crowds: Ints) -> float:

@@ -74,11 +74,11 @@ class _Look:
     kind: Kind = Kind.WORDS
 
     def share(self, pattern: str) -> float:
-        return self.sample.str.contains(pattern).sum() / len(self.sample)
+        return int(self.sample.str.contains(pattern).sum()) / len(self.sample)
 
     @property
     def words(self) -> float:
-        return self.sample.str.count_matches(r"\w+").sum() / len(self.sample)
+        return int(self.sample.str.count_matches(r"\w+").sum()) / len(self.sample)
 
 
 def assign_roles(table: list[pl.Series], keep_all: bool, pool: Executor) -> list[Role]:

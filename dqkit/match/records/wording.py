@@ -6,7 +6,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
-from dqkit.match.records.arrays import Flags, Floats, Ints, among, pack, spans
+from dqkit.match.records.arrays import Flags, Floats, Ints, among, pack, spans, sums
 from dqkit.match.records.fields import Field
 from dqkit.match.records.levels import Level, edits
 from dqkit.match.records.roles import Kind
@@ -34,7 +34,7 @@ class _Side:
         return cls(len(values), words.ids[places], pair, np.zeros(len(pair)))
 
     def total(self, values: Floats) -> Floats:
-        return np.bincount(self.pair, values, self.size)
+        return sums(self.pair, values, self.size)
 
     def count(self, chosen: Flags) -> Ints:
         return np.bincount(self.pair[chosen], minlength=self.size)
@@ -130,7 +130,7 @@ def _likeness(words: Words, one: Ints, other: Ints, shortest: int) -> Floats:
     kept = cpdist(a.to_list(), b.to_list(), scorer=LCSseq.similarity, dtype=np.int32) == lengths[at]
     # An abbreviation is the start of a word, or what is left of it without vowels.
     contracted = kept & ~a.str.contains(".[aeiou].").to_numpy()
-    credit[at[b.str.starts_with(a).to_numpy() | contracted]] = _ABBREVIATION
+    credit[at[(b.str.strip_prefix(a) != b).to_numpy() | contracted]] = _ABBREVIATION
     lengths = words.lengths[long]
     allowed = (lengths >= (4 if shortest > 1 else 3)).astype(np.int32) + (lengths >= 8)
     credit[edits(words, short, long, allowed) <= allowed] = _TYPO
@@ -158,4 +158,5 @@ def _share_model_number(field: Field, a: _Side, b: _Side, shared: Floats) -> Fla
     telling = ~words.trivial
     variant = (a.left_over(telling) == 1) & (b.left_over(telling) == 1)
     rare = shared > words.bits.max() + 4
-    return (a.count((a.found == 1) & words.model[a.word]) > 0) & rare & ~variant
+    shares: Flags = (a.count((a.found == 1) & words.model[a.word]) > 0) & rare & ~variant
+    return shares
