@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any
 
+from dqkit.engine.spark.hadoop import is_hadoop_url
 from dqkit.errors import DqkitError
 
 if TYPE_CHECKING:
@@ -12,7 +13,9 @@ if TYPE_CHECKING:
 def source_from(source: Any, table: str, query: str) -> Any:
     """A file as given; with `table` or `query`, that part of the database that `source` names."""
     if not (table or query):
-        return _url(source, "source") if "://" in str(source) else source
+        return (
+            _url(source, "source") if "://" in str(source) and not is_hadoop_url(source) else source
+        )
     from dqkit.io.database import DatabaseSource
 
     return DatabaseSource(_url(source, "source"), table or None, query or None)

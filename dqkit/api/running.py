@@ -6,6 +6,7 @@ from typing import Any
 
 from dqkit.api.result import Result
 from dqkit.api.saving import stream_to_folder
+from dqkit.engine.intake import is_rejected_file
 from dqkit.engine.preparing import plan_run
 from dqkit.engine.run import Run
 from dqkit.engine.running import run_in_memory
@@ -53,7 +54,7 @@ def clean(
     `order` names the column that gives a DataFrame's rows their order.
     """
     rules = as_rules(rules)
-    options = read_options_for(rules, {**(read or {}), **read_options})
+    options = read_options_for(rules, table, {**(read or {}), **read_options})
     given = Scope(params or {}, tables=tables, functions=functions)
     if engine not in ENGINES:
         raise DqkitError(f'There is no engine "{engine}". {hint(engine, ENGINES)}')
@@ -95,10 +96,10 @@ def as_rules(rules: RulesLike) -> Rules:
 
 def open_for(rules: Rules, table: Any, options: Mapping[str, Any]) -> Source:
     """Open a table as the rule file's `read` section says, unless `options` say otherwise."""
-    return open_source(table, **read_options_for(rules, options))
+    return open_source(table, **read_options_for(rules, table, options))
 
 
-def read_options_for(rules: Rules, options: Mapping[str, Any]) -> dict[str, Any]:
+def read_options_for(rules: Rules, table: Any, options: Mapping[str, Any]) -> dict[str, Any]:
     written = rules.section("read")
     written = written if isinstance(written, dict) else {}
     try:
@@ -109,4 +110,5 @@ def read_options_for(rules: Rules, options: Mapping[str, Any]) -> dict[str, Any]
         line = rules.document.starts["read",] + 1
         raise RulesError(f"{rules.label}, line {line}: {error}") from None
     given = {name: value for name, value in options.items() if value is not None}
-    return written | given
+    # The section describes the source's files, and not the rejected rows that a run wrote.
+    return given if is_rejected_file(table) else written | given

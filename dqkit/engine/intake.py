@@ -1,6 +1,9 @@
 """What happens to records before the first step: malformed ones are rejected."""
 
+import os
+import re
 from collections import Counter
+from pathlib import Path
 
 import polars as pl
 
@@ -17,6 +20,14 @@ def clashes(name: str) -> bool:
     while name.endswith(SOURCE_MARK):
         name = name.removesuffix(SOURCE_MARK)
     return name in REJECTED_COLUMNS
+
+
+def is_rejected_file(table: object) -> bool:
+    """Whether this is the path of a run's `rejected.csv`, or of a corrected copy."""
+    if not isinstance(table, str | os.PathLike) or not os.path.isfile(table):  # noqa: PTH113 (long names)
+        return False
+    with Path(table).open("rb") as file:
+        return bool(re.match(rb"\W*_row\W+_rule\W+_reason", file.read(64)))
 
 
 def as_read(batch: pl.DataFrame) -> pl.DataFrame:

@@ -16,7 +16,10 @@ _DATABASES = ("sqlite", "postgres", "mysql", "mariadb", "mssql", "oracle")
 
 
 def is_hadoop_url(place: object) -> bool:
-    return isinstance(place, str) and bool(_URL.match(place)) and not place.startswith(_DATABASES)
+    """Any URL but a database's, or one that holds a password."""
+    if not isinstance(place, str) or not _URL.match(place) or re.search("://[^/]*:.*@", place):
+        return False
+    return not place.lower().startswith(_DATABASES)
 
 
 def _raising_os_errors(method: Method) -> Method:
@@ -116,12 +119,14 @@ class HadoopPath(PurePosixPath):
 def locate(spark: Any, place: Any) -> Path:
     """A path for a URL or a local name. A `HadoopPath` stands in for a `Path`."""
     if not is_hadoop_url(place):
+        if "://" in str(place):
+            raise DqkitError(
+                "This is no file system's URL. Keep secrets in Hadoop's configuration."
+            )
         return place if isinstance(place, HadoopPath) else Path(place).expanduser()  # type: ignore[return-value]
     root_url, path = _URL.fullmatch(place).groups()  # type: ignore[union-attr]
     if root_url.lower() == "file://":
         return Path(unquote(path))
-    if re.search("://.*:.*@", root_url):
-        raise DqkitError("This URL holds a secret. Put it into Hadoop's configuration instead.")
     jvm = spark.sparkContext._jvm
     java = jvm.org.apache.hadoop.fs.Path(root_url + "/")
     system = java.getFileSystem(spark._jsparkSession.sessionState().newHadoopConf())

@@ -1,0 +1,29 @@
+"""What a released dqkit stored still opens, whole."""
+
+import shutil
+
+import polars as pl
+import pytest
+
+import dqkit
+
+
+@pytest.fixture
+def stored(root, tmp_path):
+    return shutil.copytree(root / "tests/stored", tmp_path / "stored")
+
+
+@pytest.mark.parametrize("rules", ["rules-1.yml", "run-1/rules.yml"])
+def test_a_rule_file_of_version_1_gives_what_it_gave(stored, rules):
+    dqkit.clean(stored / "orders.csv", stored / rules, out=stored / "now", report=False)
+    for name in ("clean.csv", "changes.parquet"):
+        assert dqkit.read(stored / "now" / name).equals(dqkit.read(stored / "run-1" / name))
+    assert dqkit.read(stored / "now/rejected.csv")._row.tolist() == ["4", "5"]
+
+
+def test_a_run_folder_of_version_1_feeds_a_run_and_is_known_for_one(stored):
+    again = dqkit.clean(stored / "run-1/rejected.csv", stored / "rules-1.yml")
+    assert again.clean.id.tolist() == ["A1"]
+    assert pl.read_parquet(stored / "run-1/flags.parquet")["row"].to_list() == [3]
+    dqkit.clean(stored / "orders.csv", stored / "rules-1.yml", out=stored / "run-1")
+    assert (stored / "run-1/report.html").exists()
