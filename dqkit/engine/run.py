@@ -1,6 +1,6 @@
 """A finished run: what results, reports and comparisons are made from."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import polars as pl
 
-from dqkit.errors import DqkitError
-from dqkit.frames import data_columns, find_column
+from dqkit.engine.sensitive import sensitive_columns
 from dqkit.rules.planning import Plan
 
 if TYPE_CHECKING:
@@ -73,34 +72,3 @@ class Run:
     @cached_property
     def sensitive(self) -> set[str]:
         return sensitive_columns(self.plan)
-
-
-def sensitive_columns(plan: Plan) -> set[str]:
-    """The columns listed as sensitive, under every name, and all that steps make from them."""
-    listed = plan.rules.section("sensitive") or []
-    listed = [listed] if isinstance(listed, str) else listed
-    frames = [*(planned.input for planned in plan.steps), plan.output]
-    found = {name for frame in frames for name in _found(listed, data_columns(frame.columns))}
-    for planned in plan.steps if found else ():
-        before, after = set(planned.input.columns), set(data_columns(planned.output.columns))
-        fields = planned.step.model_dump(exclude={"name", "note", "where", "examples"})
-        if planned.step.keyword == "rename":
-            renames = fields["columns"].items()
-            found |= {name for pair in renames if found & set(pair) for name in pair}
-        elif any(name.lower() in str(fields).lower() for name in found & before):
-            targets = (
-                [fields.get("into")] if isinstance(fields.get("into"), str) else fields.get("into")
-            )
-            copied = fields.get("from_") in found if isinstance(fields.get("from_"), str) else False
-            found |= (
-                (after - before) | set(targets or ()) | set(fields["columns"] if copied else ())
-            )
-    return found
-
-
-def _found(names: Iterable[str], columns: list[str]) -> Iterable[str]:
-    for name in names:
-        try:
-            yield find_column(name, columns)
-        except DqkitError:
-            continue

@@ -11,7 +11,7 @@ from pydantic.json_schema import models_json_schema
 from dqkit.rules.catalog import families
 from dqkit.rules.file import COMMON_FIELDS
 from dqkit.rules.settings import Settings
-from dqkit.rules.step import CountedStep, KeyedStep, RowStep, Step, WholeStep
+from dqkit.rules.step import CountedStep, KeyedStep, Model, RowStep, Step, WholeStep
 
 _KINDS = {RowStep: "row", CountedStep: "counted", KeyedStep: "keyed", WholeStep: "whole"}
 _WORDS = {"string": "text", "integer": "whole number", "boolean": "true or false", "sql": "SQL"}
@@ -71,7 +71,8 @@ def _takes(field: Any, definitions: dict[str, Any]) -> str:
 def json_schema() -> dict[str, Any]:
     """For editors. It admits the short spellings, and numbers where dqkit reads text."""
     steps = [step for family in families().values() for step in family]
-    _, found = models_json_schema([(model, "validation") for model in (Settings, *steps)])
+    models: list[type[Model]] = [Settings, *steps]
+    _, found = models_json_schema([(model, "validation") for model in models])
     definitions = _lenient(found["$defs"])
     common = {name: definitions["Trim"]["properties"][name] for name in COMMON_FIELDS}
     keywords = {}

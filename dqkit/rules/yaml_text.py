@@ -65,7 +65,7 @@ class _Builder:
         elif isinstance(event, yaml.CollectionEndEvent):
             done = self.open.pop()
             self.anchors[done.anchor] = done.value, self.values - done.values_before
-            if event.end_mark.index > event.start_mark.index:
+            if _span(event)[1] > _span(event)[0]:
                 self._reach(event)
             self._close(done.path)
         elif isinstance(event, yaml.AliasEvent):
@@ -123,6 +123,10 @@ class _Builder:
             self.document.ends[path] = self.last_line
 
 
+def _span(marked: Any) -> tuple[int, int]:
+    return marked.start_mark.index, marked.end_mark.index
+
+
 def _fault(event: Any, message: str) -> YamlError:
     return YamlError(f"line {event.start_mark.line + 1}: {message}")
 
@@ -154,8 +158,9 @@ def comments(text: str) -> list[str]:
     """The comments in a piece of YAML, which are whatever lies between its tokens."""
     found, position = [], 0
     for token in yaml.scan(text, Loader=yaml.CBaseLoader):
-        found += re.findall(r"#.*", text[position : token.start_mark.index])
-        position = max(position, token.end_mark.index)
+        start, end = _span(token)
+        found += re.findall(r"#.*", text[position:start])
+        position = max(position, end)
     return found
 
 

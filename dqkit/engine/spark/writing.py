@@ -44,7 +44,7 @@ def _to_arrow(rows: pl.DataFrame) -> pa.Table:
 
 
 def _as_spark_holds_it(values: pl.Series) -> pl.Series:
-    wider: dict[Any, pl.DataType] = {**_WIDER, **_WIDER_STILL}  # type: ignore[dict-item]
+    wider: dict[Any, pl.DataType] = {**_WIDER, **_WIDER_STILL}
     if values.dtype.base_type() in wider:
         return values.cast(wider[values.dtype.base_type()])
     return (

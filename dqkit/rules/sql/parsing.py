@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from sqlglot import exp
 from sqlglot.dialects.postgres import Postgres
@@ -35,17 +35,20 @@ _SYNTAX = (
 _QUOTED_OR_PARAMETER = re.compile(r"""'[^']*'|"[^"]*"|\$\{(\w+)\}""")
 
 
+_PostgresParser: Any = Postgres.Parser
+
+
 class RowSql(Postgres):
     """PostgreSQL's syntax, with functions left as they are written."""
 
-    class Parser(Postgres.Parser):  # type: ignore[misc,name-defined]
-        FUNCTIONS: ClassVar = {}
-        NO_PAREN_FUNCTIONS: ClassVar = {}
+    class Parser(_PostgresParser):
+        FUNCTIONS: ClassVar[dict[str, Any]] = {}
+        NO_PAREN_FUNCTIONS: ClassVar[dict[str, Any]] = {}
         NO_PAREN_FUNCTION_PARSERS: ClassVar = {
-            "CASE": Postgres.Parser.NO_PAREN_FUNCTION_PARSERS["CASE"]  # type: ignore[attr-defined]
+            "CASE": _PostgresParser.NO_PAREN_FUNCTION_PARSERS["CASE"]
         }
         FUNCTION_PARSERS: ClassVar = {
-            name: Postgres.Parser.FUNCTION_PARSERS[name]  # type: ignore[attr-defined]
+            name: _PostgresParser.FUNCTION_PARSERS[name]
             for name in ("CAST", "EXTRACT", "POSITION", "SUBSTRING", "TRIM")
         }
 

@@ -100,8 +100,8 @@ def _some_or_first(places: pl.Series, wanted: pl.Series, height: int) -> pl.Seri
     """The wanted rows, and one row for each input row that would otherwise vanish."""
     if wanted.all():
         return wanted
-    has_some = pl.int_range(height, dtype=places.dtype, eager=True).is_in(
-        places.filter(wanted).implode()
+    has_some = (
+        pl.int_range(height, eager=True).cast(places.dtype).is_in(places.filter(wanted).implode())
     )
     return wanted | (~has_some.gather(places) & places.ne_missing(places.shift()))
 
