@@ -20,7 +20,7 @@ from benchmarks.matching_splink import SETUPS, splink_clusters
 from benchmarks.matching_tables import KINDS, generate, pairwise
 
 GOALS = {"restaurant": 0.96, "cora": 0.88, "chicago": 0.94, "sec_companies": 0.90}
-_SEED = 2718
+_SEED = 3141
 
 
 def measure(folder: Path, scale: float) -> str:

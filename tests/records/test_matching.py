@@ -44,6 +44,11 @@ def test_look_alikes_without_duplicates_stay_apart(kind):
     assert dqkit.match_records(table).is_unique
 
 
+def test_a_number_is_no_model_without_its_letters():
+    table = generate("products", 6000, seed=5, duplicated=0).drop("truth")
+    assert dqkit.match_records(table).duplicated().sum() <= 2
+
+
 @pytest.mark.parametrize(
     "name", ["airports", "chinook_Track", "chinook_Invoice", "nyc_planes", "penguins-raw"]
 )

@@ -34,7 +34,7 @@ class Field:
     @cached_property
     def is_catalogue(self) -> bool:
         """Whether this is a title that usually holds a model number."""
-        return self.is_title and self.words.model[self.words.ids].sum() > 0.3 * len(self.values)
+        return self.is_title and bool(np.mean(self.words.models[0] > 0) > 0.3)
 
     @cached_property
     def is_precise(self) -> bool:

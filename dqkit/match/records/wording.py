@@ -67,7 +67,10 @@ def compare_words(field: Field, one: Ints, other: Ints) -> tuple[Ints, Floats, F
             (level <= Level.PART) & as_many & (words.number_sum[one] != words.number_sum[other])
         )
         bits[(level == Level.CLOSE) & (a.total(a.found % 1) == 0)] = np.inf
-        numbered = _share_model_number(field, a, b, shared) & (level <= Level.ALIKE) & ~conflict
+        # A model number outweighs what each shop adds. One word for another is a variant, though.
+        variant = (a.left_over(~words.trivial) == 1) & (b.left_over(~words.trivial) == 1)
+        numbered = _share_model_number(words, one, other) & (level <= Level.ALIKE)
+        numbered &= (shared > words.bits.max() + 4) & ~variant & ~conflict
         level[numbered & (level == Level.ALIKE)] = Level.PART
     # Spaces that were lost or added hide the words, but not the letters.
     at = np.flatnonzero((level > Level.CLOSE) | conflict)
@@ -152,11 +155,7 @@ def _conflicts(field: Field, a: _Side, b: _Side) -> Flags:
     return conflict
 
 
-def _share_model_number(field: Field, a: _Side, b: _Side, shared: Floats) -> Flags:
-    """A model number outweighs what each shop adds. One word for another is a variant, though."""
-    words = field.words
-    telling = ~words.trivial
-    variant = (a.left_over(telling) == 1) & (b.left_over(telling) == 1)
-    rare = shared > words.bits.max() + 4
-    shares: Flags = (a.count((a.found == 1) & words.model[a.word]) > 0) & rare & ~variant
+def _share_model_number(words: Words, one: Ints, other: Ints) -> Flags:
+    mine, theirs = words.models[:, None, one], words.models[None, :, other]
+    shares: Flags = np.asarray(((mine == theirs) & (mine > 0)).any(axis=(0, 1)))
     return shares

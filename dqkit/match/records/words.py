@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from dqkit.match.companies.numerals import CARDINALS, ORDINALS, with_digits
-from dqkit.match.records.arrays import Flags, Ints, pack
+from dqkit.match.records.arrays import Flags, Ints, pack, runs
 from dqkit.match.records.normal import characters_of, encode, lengths_of
 
 MOST_WORDS = 60
+_MOST_OF_A_MODEL = 20
 _TRIVIAL = (
     "^(inc|incorporated|corp|corporation|co|company|ltd|limited|llc|lp|llp|plc"
     "|sa|ag|gmbh|nv|bv|se|srl|sarl|pty|the|and|of)$"
@@ -23,6 +24,8 @@ class Words:
         owner = np.repeat(np.arange(len(lists)), lists.list.len().to_numpy())
         ids, self.vocabulary = encode(lists.explode(), _spell_numerals, ordered=True)
         self.digits = self._like("^[0-9]")
+        self.lengths = lengths_of(self.vocabulary)
+        self.models = self._model_numbers(ids, owner, holders)
         # Words count once each, so these tell "2 4 4" from "2 2 4".
         self.number_count = np.bincount(owner, self.digits[ids], len(lists))
         self.number_sum = np.bincount(owner, self.digits[ids] * ids, len(lists))
@@ -34,13 +37,11 @@ class Words:
         self.counts = np.bincount(owner, minlength=len(lists))
         self.starts = np.cumsum(self.counts) - self.counts
         self.records = np.bincount(self.ids, holders[owner], len(self.vocabulary))
-        self.lengths = lengths_of(self.vocabulary)
         self.characters = characters_of(self.vocabulary)
         self.initials = self.vocabulary.str.head(1).rle_id().to_numpy()
         self.trivial = self._like(_TRIVIAL)
         self.numeral = self.digits | self._like("^(jr|sr)$")
         self.sequel = self._like("^([2-9]|[1-9][0-9])$")
-        self.model = self._like("^[0-9]{3}") & ~self._like("^(19|20)[0-9]{2}$")
         self.bits = np.log2(1 + population / self.records.clip(min=2))
         self.bits[self.trivial] = self.bits[self.trivial].clip(max=2)
 
@@ -59,6 +60,20 @@ class Words:
         return np.sort(
             pack(*(self.vocabulary.search_sorted(column).to_numpy() for column in names))
         )
+
+    def _model_numbers(self, ids: Ints, owner: Ints, holders: Ints) -> Ints:
+        """Each value's first and last rare number, with the letters before it as in KX 200, or 0."""
+        at = np.flatnonzero((self._like("^[0-9]{3}") & ~self._like("^(19|20)[0-9]{2}$"))[ids])
+        before = ids[at - 1]
+        prefixed = (at > 0) & (owner[at - 1] == owner[at]) & (self.lengths[before] <= 3)
+        codes = pack(ids[at], before * prefixed)
+        which = np.unique(codes, return_inverse=True)[1]
+        rare = np.bincount(which, holders[owner[at]])[which] <= _MOST_OF_A_MODEL
+        codes, values = codes[rare], owner[at[rare]]
+        starts, lengths = runs(values)
+        models = np.zeros((2, len(holders)), np.int64)
+        models[:, values[starts]] = codes[starts], codes[starts + lengths - 1]
+        return models
 
     def _like(self, pattern: str) -> Flags:
         return self.vocabulary.str.contains(pattern).to_numpy()
