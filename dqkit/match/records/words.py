@@ -62,7 +62,7 @@ class Words:
         )
 
     def _model_numbers(self, ids: Ints, owner: Ints, holders: Ints) -> Ints:
-        """Each value's first and last rare number, with the letters before it as in KX 200, or 0."""
+        """Each value's first and last rare number with its letters, as in KX 200, or else 0."""
         at = np.flatnonzero((self._like("^[0-9]{3}") & ~self._like("^(19|20)[0-9]{2}$"))[ids])
         before = ids[at - 1]
         prefixed = (at > 0) & (owner[at - 1] == owner[at]) & (self.lengths[before] <= 3)
