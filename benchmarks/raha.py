@@ -53,7 +53,9 @@ def measure(folder: Path, scale: float) -> str:
     source, rules = folder / "dirty.csv", folder / "rules.yml"
     dirty.write_csv(source)
     clean.write_csv(folder / "clean.csv")
-    subprocess.run([_peer_python(folder), "-c", _PEER], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [_peer_python(folder), "-c", _PEER], cwd=folder, check=True, stdout=subprocess.DEVNULL
+    )
     peer = json.loads((folder / "out.json").read_text())
     rows = [list(row) for row in dirty.iter_rows()]
     for row, column, value in peer["cells"]:
@@ -68,9 +70,16 @@ def measure(folder: Path, scale: float) -> str:
     ours = score(dirty, read(folder / "run" / "clean.csv"), clean).f1
     times = {
         "`dqkit suggest`, as a process": usage["suggest"].seconds,
-        "`dqkit suggest` and `dqkit run`, as processes": sum(each.seconds for each in usage.values()),
-        "`dqkit.suggest` and `dqkit.clean`, in Python": median_seconds(lambda: cleaned(source, dqkit.suggest(source))),
+        "`dqkit suggest` and `dqkit run`, as processes": sum(
+            each.seconds for each in usage.values()
+        ),
+        "`dqkit.suggest` and `dqkit.clean`, in Python": median_seconds(
+            lambda: cleaned(source, dqkit.suggest(source))
+        ),
     }
     lines = [(f"Raha+Baran {peer['version']}", f"{peer['seconds']:.1f}", "", "", f"{theirs:.3f}")]
-    lines += [(name, f"{seconds:.2f}", f"{peer['seconds'] / seconds:.0f}x", "100x", f"{ours:.3f}") for name, seconds in times.items()]
+    lines += [
+        (name, f"{seconds:.2f}", f"{peer['seconds'] / seconds:.0f}x", "100x", f"{ours:.3f}")
+        for name, seconds in times.items()
+    ]
     return markdown(["Hospital", "Seconds", "Times as fast", "Goal", "F1"], lines)

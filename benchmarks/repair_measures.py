@@ -122,6 +122,10 @@ def recased(chance: random.Random, rows: Rows, row: int, column: int) -> None:
     )
 
 
+def mixed(chance: random.Random, rows: Rows, row: int, column: int) -> None:
+    chance.choice([typo, gap, borrowed])(chance, rows, row, column)
+
+
 Error = Callable[[random.Random, Rows, int, int], None]
 
 

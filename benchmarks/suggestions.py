@@ -36,23 +36,44 @@ def measure(folder: Path, scale: float) -> str:
 
 def _repairs() -> str:
     patients = SHARED / "cases" / "patients"
-    dirty, clean = (pl.read_csv(patients / name, has_header=False, infer_schema=False) for name in ("input.csv", "expected.csv"))
-    scores = {"patients": [score(dirty, cleaned(patients / "input.csv", dqkit.suggest(patients / "input.csv")), clean)]}
+    dirty, clean = (
+        pl.read_csv(patients / name, has_header=False, infer_schema=False)
+        for name in ("input.csv", "expected.csv")
+    )
+    scores = {
+        "patients": [
+            score(
+                dirty, cleaned(patients / "input.csv", dqkit.suggest(patients / "input.csv")), clean
+            )
+        ]
+    }
     for name in _GOALS:
-        dirty, clean = (read(SHARED / f"data/repair/{name}/{part}.csv") for part in ("dirty", "clean"))
+        dirty, clean = (
+            read(SHARED / f"data/repair/{name}/{part}.csv") for part in ("dirty", "clean")
+        )
         if name == "flights":
             scores[name] = [measures.with_examples(dirty, clean, seed) for seed in range(5)]
         else:
             scores[name] = [score(dirty, cleaned(dirty, dqkit.suggest(dirty)), clean)]
     rows = [
-        (name, *(f"{fmean(getattr(each, figure) for each in found):.3f}" for figure in ("precision", "recall", "f1")), _GOALS.get(name, 1))
+        (
+            name,
+            *(
+                f"{fmean(getattr(each, figure) for each in found):.3f}"
+                for figure in ("precision", "recall", "f1")
+            ),
+            _GOALS.get(name, 1),
+        )
         for name, found in scores.items()
     ]
     return markdown(["Table", "Precision", "Recall", "F1", "Goal"], rows)
 
 
 def _harm(paths: list[Path]) -> str:
-    rows = [(path.stem, measures.harm(read(path), cleaned(path, dqkit.suggest(path))), 0) for path in paths]
+    rows = [
+        (path.stem, measures.harm(read(path), cleaned(path, dqkit.suggest(path))), 0)
+        for path in paths
+    ]
     return markdown(["Clean table", "Cells harmed", "Goal"], rows)
 
 
@@ -66,10 +87,28 @@ def _injected(paths: list[Path], scale: float) -> str:
             dirty = inject(clean, error, rate, seed=1)
             rules, before = dqkit.suggest(dirty), harmless_undone(dirty)
             enabled += score(before, harmless_undone(cleaned(dirty, rules)), clean)
-            offered += score(before, harmless_undone(cleaned(dirty, measures.all_repairs_enabled(rules))), clean)
+            offered += score(
+                before, harmless_undone(cleaned(dirty, measures.all_repairs_enabled(rules))), clean
+            )
         figures = (f"{share:.3f}" for share in (enabled.precision, enabled.recall, offered.recall))
-        rows.append((name, f"{rate:.1%}", f"{enabled.wrong:,}", *figures, 0.99 if error is measures.typo else ""))
-    header = ["Injected", "Rate", "Cells", "Precision, enabled", "Recall, enabled", "Recall, all suggestions", "Precision goal"]
+        rows.append(
+            (
+                name,
+                f"{rate:.1%}",
+                f"{enabled.wrong:,}",
+                *figures,
+                0.99 if error is measures.typo else "",
+            )
+        )
+    header = [
+        "Injected",
+        "Rate",
+        "Cells",
+        "Precision, enabled",
+        "Recall, enabled",
+        "Recall, all suggestions",
+        "Precision goal",
+    ]
     return markdown(header, rows)
 
 
@@ -85,5 +124,7 @@ def _speed(folder: Path, scale: float) -> str:
         profile = median_seconds(lambda path=path: dqkit.profile(path))
         suggest = median_seconds(lambda path=path: dqkit.suggest(path))
         shape = f"{table.height:,} rows, {table.width} columns"
-        rows.append((shape, f"{profile:.2f}", f"{suggest:.2f}", f"{suggest / profile:.1f}x", "at most 10x"))
+        rows.append(
+            (shape, f"{profile:.2f}", f"{suggest:.2f}", f"{suggest / profile:.1f}x", "at most 10x")
+        )
     return markdown(["Table", "Profile, s", "Suggest, s", "Ratio", "Goal"], rows)

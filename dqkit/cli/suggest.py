@@ -36,8 +36,7 @@ def main(options: Namespace) -> int:
     advice = advice_for(source, options.examples, options.dictionary, read)
     advice.rules().save(out)
     sure = [each.kind for each in advice.suggestions if each.sure]
-    print(
-        f"{plural(sure.count('repair'), 'repair')} and {plural(sure.count('check'), 'check')} are enabled; "
-        f"{plural(len(advice.suggestions) - len(sure), 'step')} to review. Rules: {out}"
-    )
+    enabled = f"{plural(sure.count('repair'), 'repair')} and {plural(sure.count('check'), 'check')}"
+    to_review = plural(len(advice.suggestions) - len(sure), "step")
+    print(f"{enabled} are enabled; {to_review} to review. Rules: {out}")
     return 0

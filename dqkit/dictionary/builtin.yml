@@ -3,22 +3,19 @@
 version: 1
 categories:
   yes_no:
-    complete: false
     values:
       - {en: ["Yes", "True", "Y"], fr: [Oui, Vrai], es: [Sí, Verdadero], de: [Ja, Wahr]}
       - {en: ["No", "False", "N"], fr: [Non, Faux], es: ["No", Falso], de: [Nein, Falsch]}
   sex:
     personal: true
-    complete: false
     values:
       - {en: [Male, Man], fr: [Homme, Masculin], es: [Hombre, Masculino], de: [Männlich, Mann], code: [M, H]}
       - {en: [Female, Woman], fr: [Femme, Féminin], es: [Mujer, Femenino], de: [Weiblich, Frau], code: [F, W]}
   civility:
     determines: sex
-    complete: false
     values:
-      - {en: [Mr, Mister, Sir], fr: [M, Monsieur], es: [Sr, Señor, Don], de: Herr, parent: Male}
-      - {en: [Mrs, Madam], fr: [Mme, Madame], es: [Sra, Señora, Doña], de: Frau, parent: Female}
+      - {en: [Mr, Mister], fr: [M, Monsieur], es: [Sr, Señor], de: Herr, parent: Male}
+      - {en: Mrs, fr: [Mme, Madame], es: [Sra, Señora], de: Frau, parent: Female}
       - {en: Miss, fr: [Mlle, Mademoiselle, Melle], es: [Srta, Señorita], de: [Fräulein, Frl], parent: Female}
       - {en: Ms, parent: Female}
       - {en: Mx}
@@ -29,19 +26,15 @@ categories:
     values: [A+, A-, B+, B-, AB+, AB-, O+, O-]
   continent:
     reference: continent
-    complete: false
   us_state:
     reference: us_state
   country:
     reference: country
     determines: continent
-    complete: false
   language:
     reference: language
-    complete: false
   currency:
     reference: currency
-    complete: false
   zip_code:
     reference: zip_code
     determines: us_state

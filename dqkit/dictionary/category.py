@@ -65,10 +65,16 @@ class Category:
         if self.load or self.keywords:
             keys = folded(values).fill_null("").to_list() if keys is None else keys
             if self.keywords:
-                tests.append(pl.Series([bool(self._keywords.search(key)) for key in keys], dtype=pl.Boolean))
+                tests.append(
+                    pl.Series([bool(self._keywords.search(key)) for key in keys], dtype=pl.Boolean)
+                )
             if self.load:
                 tests.append(pl.Series([key in self._keys for key in keys], dtype=pl.Boolean))
         return reduce(and_, tests).fill_null(False)
+
+    def lists(self, key: str) -> bool:
+        """Whether a folded text is in the list."""
+        return key in self._keys
 
     @cached_property
     def _keys(self) -> frozenset[str]:
@@ -90,14 +96,14 @@ class Category:
         return self.entries[found["at"]].with_columns(found["value"])
 
     def spellings(self, values: pl.Series, language: str) -> pl.DataFrame:
-        """The `id` and preferred `text` in a language for each `value` that plainly means one thing.
+        """The `id` and preferred `text` in a language for each `value` that means one thing.
 
         A name that two things share means the one that has it as its own, not as a synonym, and
-        then the one that is ten times as large.
+        then the one that is five times as large.
         """
         meanings = self.meanings(values)
         own = meanings.filter(pl.col("preferred") == pl.col("preferred").max().over("value"))
-        likely = own.filter(pl.col("weight") * 10 >= pl.col("weight").max().over("value"))
+        likely = own.filter(pl.col("weight") * 5 >= pl.col("weight").max().over("value"))
         plain = likely.filter(pl.col("id").n_unique().over("value") == 1).select("value", "id")
         names = self.entries.filter(
             "preferred",

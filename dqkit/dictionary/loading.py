@@ -12,6 +12,7 @@ from dqkit.dictionary import reference
 from dqkit.dictionary.category import ANY, Category, entry_table
 from dqkit.errors import DqkitError, LimitError, hint
 from dqkit.frames import as_text, find_column
+from dqkit.io import open_source, read_text
 
 VERSION = 1
 MAX_BYTES = 50 * 2**20
@@ -61,11 +62,21 @@ def _read(path: Path) -> dict[str, Category]:
 def _from_yaml(path: Path) -> dict[str, Any]:
     import yaml
 
+    class Loader(yaml.BaseLoader):
+        """Keeps every scalar as text, so NO, 007 and 12:30 stay as typed, and loses no key."""
+
+        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+            mapping = super().construct_mapping(node, deep)
+            if len(mapping) < len(node.value):
+                raise DqkitError(
+                    f"{path}, from line {node.start_mark.line + 1}: a name stands twice."
+                )
+            return mapping
+
     try:
-        # The base loader keeps every scalar as text: NO, 007 and 12:30 stay as typed.
-        document = yaml.load(path.read_bytes(), yaml.BaseLoader)
+        document = yaml.load(read_text(path), Loader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise DqkitError(f"{path} is not valid YAML in UTF-8: {error}") from None
+        raise DqkitError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(document, dict) or not isinstance(document.get("categories"), dict):
         raise DqkitError(
             f'{path}: a dictionary needs "categories:", with a name on each line below.'
@@ -79,8 +90,6 @@ def _from_yaml(path: Path) -> dict[str, Any]:
 
 def _from_table(path: Path) -> dict[str, Any]:
     """A row per `value`, with any of `category`, `language`, `means`, `parent`, `determines`."""
-    from dqkit.io import open_source
-
     source = open_source(path, header=True)
     table, names = source.collect(), list(source.schema)
     try:

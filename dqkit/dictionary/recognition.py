@@ -79,7 +79,9 @@ class _Sample:
             tally: Any = Counter(as_text(values).to_list()).most_common(_SAMPLE_VALUES)
         else:
             top = pl.DataFrame({"value": as_text(values), "rows": counts}).drop_nulls()
-            tally = top.sort("rows", descending=True, maintain_order=True).head(_SAMPLE_VALUES).rows()
+            tally = (
+                top.sort("rows", descending=True, maintain_order=True).head(_SAMPLE_VALUES).rows()
+            )
         self.rows: Counter[str] = Counter()
         for text, rows in tally:
             if text.strip().lower() not in MISSING_MARKERS:
@@ -118,7 +120,11 @@ def _best(dictionary: Dictionary, sample: _Sample, kind: str) -> tuple[Category 
             misses = [key for key, hit in zip(sample.keys, hits, strict=True) if not hit]
             typos = {key for key in misses[:_FUZZY_VALUES] if category.nearest(key)}
             share += sample.share(key in typos for key in sample.keys)
-        if share >= needed and share > best_share + 0.02 and _is_telling(category, list(compress(sample.rows, hits)), share):
+        if (
+            share >= needed
+            and share > best_share + 0.02
+            and _is_telling(category, list(compress(sample.rows, hits)), share)
+        ):
             best, best_share = category, share
             if share > 0.98:
                 break
@@ -128,19 +134,24 @@ def _best(dictionary: Dictionary, sample: _Sample, kind: str) -> tuple[Category 
 def _could_be(category: Category, sample: _Sample, kind: str) -> bool:
     """A cheap test that saves loading a built-in list, or compiling a regex, that cannot fit."""
     if category.name in _SIGNS:
-        return (kind == "text" or category.name == "zip_code") and sample.matching(_SIGNS[category.name]) >= 0.5
+        return (kind == "text" or category.name == "zip_code") and sample.matching(
+            _SIGNS[category.name]
+        ) >= 0.5
     return sample.is_wordy
 
 
 def _is_telling(category: Category, hits: list[str], share: float) -> bool:
     """Long lists hold many short strings, so a few hits on them are chance."""
     if category.name == "zip_code":
-        steps = [after - before for before, after in pairwise(sorted(map(int, filter(str.isdecimal, hits))))]
+        steps = [
+            after - before
+            for before, after in pairwise(sorted(map(int, filter(str.isdecimal, hits))))
+        ]
         return len(steps) >= 7 and share >= 0.85 and median(steps) != 1
     if category.name in _OPEN_LISTS:
         return len(hits) >= 3
     if category.name in ("us_state", "country", "language", "currency"):
-        return len(hits) >= 3 or any(len(text) > 2 for text in hits) or share > 0.99
+        return len(set(map(str.lower, hits))) >= 3 or any(len(text) > 2 for text in hits)
     return len(hits) >= 2 or category.name not in ("sex", "civility")
 
 

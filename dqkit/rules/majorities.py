@@ -14,6 +14,7 @@ from dqkit.rules.cells import present_text
 from dqkit.rules.step import COUNT
 
 MIN_SHARE = 0.55
+_MOST_ECHOES = 4
 _HOLDERS = 3  # a value that more keys share does not tell which of them a row belongs to
 
 DEPARTURES = pl.Schema(
@@ -79,6 +80,7 @@ class Layout:
             return records
         strongest = pl.col("0").sort_by("support", "0").last().over(self.dependents)
         weak = pl.col("support") < pl.col("support").max().over(self.dependents)
+        weak &= pl.col("support") <= _MOST_ECHOES
         shared = pl.len().over(self.dependents) <= _HOLDERS
         pairs = records.with_columns(main=strongest).filter(weak, shared).select("0", "main")
         echoes = [key for key, main in pairs.iter_rows() if is_misspelling(key, main)]

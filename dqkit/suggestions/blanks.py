@@ -6,9 +6,10 @@ import polars as pl
 
 from dqkit.dictionary.recognition import MISSING_MARKERS
 from dqkit.suggestions.column import Column
-from dqkit.suggestions.draft import Draft, cells, total
+from dqkit.suggestions.draft import Draft, total
 
 _EDGE = r"[\s\x{200B}\x{FEFF}\x{2060}\x{AD}]"
+_PADDED = f"^{_EDGE}|{_EDGE}$"
 _MISREAD = r"Ã[\x80-\xBF]|â€|Â[\xA0-\xBF]"
 # Written by programs. Other markers, such as "None" or "?", may mean what they say.
 _PLAIN_MARKERS = {
@@ -31,21 +32,25 @@ _SENTINEL = r"^-9{2,}(\.0+)?$"
 
 
 def tidy_spaces(draft: Draft) -> None:
-    padded, misread = {}, []
+    padded: dict[bool, dict[str, int]] = {True: {}, False: {}}
+    misread = []
     for column in draft.text_columns():
-        odd = column.counts.filter(column.distinct.str.contains(f"^{_EDGE}|{_EDGE}$|{_MISREAD}"))
+        odd = column.counts.filter(column.distinct.str.contains(f"{_PADDED}|{_MISREAD}"))
         if odd.is_empty():
             continue
-        if count := total(odd.filter(odd["value"].str.contains(f"^{_EDGE}|{_EDGE}$"))):
-            padded[column.name] = count
+        if count := total(odd.filter(odd["value"].str.contains(_PADDED))):
+            # Titles and comments are someone's own words, so a stray space there is only offered.
+            is_prose = not column.is_categorical and column.share(r"\S+( \S+){4}") > 0.5
+            padded[not is_prose or count > 0.003 * column.present][column.name] = count
         if odd["value"].str.contains(_MISREAD).any():
             misread.append(column.name)
     if misread:
         evidence = "Sequences such as Ã© are UTF-8 that was read in another encoding."
         draft.repair({"mojibake": {"columns": misread}}, evidence, sure=True)
-    if padded:
-        evidence = f"White space starts or ends {cells(sum(padded.values()))}."
-        draft.repair({"trim": {"columns": list(padded), "collapse": False}}, evidence, sure=True)
+    for sure, columns in padded.items():
+        if columns:
+            evidence = "White space starts or ends some values."
+            draft.repair({"trim": {"columns": list(columns), "collapse": False}}, evidence, sure)
 
 
 def empty_markers(draft: Draft) -> None:
@@ -57,9 +62,8 @@ def empty_markers(draft: Draft) -> None:
             if chosen:
                 found[sure, tuple(sorted(chosen))][column.name] = sum(chosen.values())
     for (sure, tokens), columns in sorted(found.items(), key=lambda item: not item[0][0]):
-        verb = "holds" if sum(columns.values()) == 1 else "hold"
-        evidence = f"{cells(sum(columns.values()))} {verb} a marker for a missing value."
-        evidence += "" if sure else " It could also be a value of its own."
+        evidence = "These stand for a missing value."
+        evidence += "" if sure else " They could also be values of their own."
         draft.repair(
             {"missing": {"columns": list(columns), "tokens": list(tokens)}}, evidence, sure
         )

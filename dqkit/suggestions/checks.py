@@ -1,7 +1,6 @@
 """Checks for the next batch, which only flag, and steps that reshape, which are only offered."""
 
 import math
-from collections import Counter
 from decimal import Decimal
 
 import polars as pl
@@ -130,48 +129,46 @@ def _check_range(draft: Draft, column: Column) -> None:
 
 def _check_conditional(draft: Draft, column: Column) -> None:
     """A pattern that holds for some value of another column, as a postcode's does for a country."""
+    rows = pl.DataFrame({"text": column.texts.head(20_000)})
+    rows = rows.with_columns(mask=mask(rows["text"]))
+    found = {
+        other.name: _masks_by_value(rows.with_columns(value=other.texts.head(rows.height)))
+        for other in draft.neighbours(column.name, 8)
+        if other.is_text and other.counts.height <= 60
+    }
+    best = max(found, key=lambda name: found[name]["fit"].sum(), default=None)
+    # Among many values of a column, a few have one pattern by chance.
+    if best is None or found[best]["fit"].sum() < 0.2 * rows["text"].count():
+        return
     from dqkit.rules.sql.parsing import quote_name, quote_text
 
-    masks = mask(column.texts.head(20_000))
-    best: list[tuple[str, str, int, int]] = []
-    chosen = ""
-    at = draft.names.index(column.name)
-    for name in draft.names[max(0, at - 8) : at + 9]:
-        other = draft.column(name)
-        if name == column.name or not other.is_text or other.counts.height > 60:
-            continue
-        rows = pl.DataFrame({"value": other.texts.head(20_000), "mask": masks}).drop_nulls()
-        groups = rows.with_columns(
-            text=column.texts.head(20_000).filter(
-                other.texts.head(20_000).is_not_null() & masks.is_not_null()
-            )
-        )
-        tops = (
-            groups.group_by("value", "mask")
-            .agg(fit=pl.len(), texts=pl.col("text").n_unique())
-            .with_columns(rows=pl.col("fit").sum().over("value"))
-        )
-        tops = tops.filter(
-            pl.col("fit") >= 0.95 * pl.col("rows"),
-            pl.col("rows") >= _FEWEST_ROWS,
-            pl.col("texts") >= 4,
-        )
-        found = (
-            tops.sort("rows", "value", descending=[True, False])
-            .select("value", "mask", "fit", "rows")
-            .head(5)
-            .rows()
-        )
-        shapes = Counter(masks.drop_nulls().to_list())
-        found = [row for row in found if shapes[row[1]] < 0.8 * shapes.total()]
-        if sum(row[2] for row in found) > sum(row[2] for row in best):
-            best, chosen = found, name
-    for value, shape, fit, count in best:
-        where = f"{quote_name(chosen)} = {quote_text(value)}"
-        evidence = f"Holds in {fit:,} of {count:,} such rows ({fit / count:.1%})."
+    for value, shape, fit, count in found[best].select("value", "mask", "fit", "rows").iter_rows():
+        step = {"pattern": {"columns": [column.name], "mask": shape}}
+        where = f"{quote_name(best)} = {quote_text(value)}"
         draft.check(
-            {"pattern": {"columns": [column.name], "mask": shape}, "where": where}, evidence
+            step | {"where": where}, f"Holds in {fit:,} of {count:,} such rows ({fit / count:.1%})."
         )
+
+
+def _masks_by_value(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each `value` whose rows nearly all have one `mask`, unless the whole column nearly does."""
+    fit, count = pl.col("fit"), pl.col("rows")
+    return (
+        rows.lazy()
+        .drop_nulls()
+        .group_by("value", "mask")
+        .agg(fit=pl.len(), texts=pl.col("text").n_unique())
+        .with_columns(rows=fit.sum().over("value"), overall=fit.sum().over("mask") / fit.sum())
+        .filter(
+            fit >= 0.95 * count,
+            count >= _FEWEST_ROWS,
+            pl.col("texts") >= 4,
+            pl.col("overall") < 0.8,
+        )
+        .sort("rows", "value", descending=[True, False])
+        .head(5)
+        .collect()
+    )
 
 
 def _offer_reshaping(draft: Draft, columns: list[Column], has_key: bool) -> None:

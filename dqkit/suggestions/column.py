@@ -50,7 +50,7 @@ class Column:
 
     def share(self, regex: str) -> float:
         """About which share of the values match."""
-        return self.sample.str.contains(regex).sum() / max(len(self.sample), 1)
+        return int(self.sample.str.contains(regex).sum()) / max(len(self.sample), 1)
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -84,3 +84,9 @@ class Column:
     def listed(self) -> Category | None:
         """The column's category, if that is a list of valid values."""
         return self.category if self.category and self.category.load else None
+
+    def in_its_case(self, text: str) -> str:
+        """A dictionary's spelling, in capitals or without if the column is."""
+        if self.share(r"\p{Ll}") < 0.1:
+            return text.upper()
+        return text.lower() if self.share(r"\p{Lu}") < 0.1 else text

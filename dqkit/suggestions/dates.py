@@ -8,7 +8,7 @@ import polars as pl
 from dqkit.profiling.dates import with_dates
 from dqkit.rules.date_formats import DateReader, has_time, swaps_day_and_month
 from dqkit.suggestions.column import Column
-from dqkit.suggestions.draft import Draft, cells
+from dqkit.suggestions.draft import Draft
 
 _EARLIEST_YEAR = 1940
 _LOOKED_AT = 5_000
@@ -75,10 +75,12 @@ def _unify(draft: Draft, column: Column) -> None:
     reshaped = column.counts.filter(moments.dt.to_string(target) != column.distinct)
     fitting, proving = formats_of(unread)
     garbled = int(unread.head(_LOOKED_AT)["count"].sum()) - fitting.total()
+    is_timed = has_time(main) and moments.dt.time().n_unique() - bool(moments.null_count()) > 1
     others = [
         spelling
         for spelling in sorted(fitting, key=lambda each: (-proving[each], each))
-        if _can_convert(spelling, main, proving[spelling], garbled)
+        if (has_time(spelling) or not is_timed)
+        and _can_convert(spelling, main, proving[spelling], garbled)
     ]
     others = _likelier_first(others, proving, unread["value"])
     fields: dict[str, Any] = {"columns": [column.name], "from": [main, *others], "to": target}
@@ -99,13 +101,11 @@ def _unify(draft: Draft, column: Column) -> None:
     if not padding_is_safe and converted:
         fields["where"] = _all_but(column.name, reshaped["value"])
     where = {"where": fields.pop("where")} if "where" in fields else {}
-    evidence += (
-        f" Others fit {cells(converted)}." if converted else " Some values are padded differently."
-    )
+    evidence += "" if converted else " Some values are padded differently."
     draft.repair(
         {"date": fields | {"on_fail": "flag"}, **where},
         evidence,
-        sure=padding_is_safe or 0 < converted,
+        sure=padding_is_safe or converted > 0,
     )
 
 
@@ -118,7 +118,7 @@ def _all_but(name: str, values: pl.Series) -> str:
 
 
 def _can_convert(spelling: str, main: str, proof: int, garbled: int) -> bool:
-    if spelling == main or "%z" in spelling or has_time(spelling) != has_time(main):
+    if spelling == main or "%z" in spelling or has_time(spelling) > has_time(main):
         return False
     if any(code in spelling and code not in main for code in ("%S", "%.f")) or (
         "%y" in main and "%Y" in spelling

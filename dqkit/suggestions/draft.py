@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal
 
 import polars as pl
@@ -17,6 +18,7 @@ from dqkit.suggestions.column import Column
 
 Kind = Literal["repair", "check", "reshape"]
 _PREVIEW = 5
+_MOST_ENTRIES = 5_000  # of one mapping, so that a person can still open the rule file
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,15 @@ class Draft:
             if (column := self.column(name)).is_text and column.present
         )
 
+    def neighbours(self, name: str, reach: int) -> list[Column]:
+        """The other columns that stand within `reach` of one."""
+        at = self.names.index(name)
+        return [
+            self.column(other)
+            for other in self.names[max(0, at - reach) : at + reach + 1]
+            if other != name
+        ]
+
     @staticmethod
     def is_builtin(category: Category) -> bool:
         return load_dictionary().get(category.name) is category
@@ -89,13 +100,23 @@ class Draft:
         preview = (
             record.changes.head(200).select("column", "old", "new").unique(maintain_order=True)
         )
-        self._add(step, evidence, record.changes["row"].n_unique(), sure, "repair", preview)
+        rows = record.changes["row"].n_unique()
+        self._add(
+            step, f"{evidence} Changes {plural(rows, 'row')} here.", rows, sure, "repair", preview
+        )
         if sure:
             self.table = after
             for name, count in record.changes["column"].value_counts().iter_rows():
                 self.damage[name] += count
                 self._columns.pop(name, None)
         return sure
+
+    def remap(self, column: Column, values: dict[str, str], evidence: str, sure: bool) -> None:
+        """Suggest a mapping, with the spellings of each value together."""
+        final = {old: values.get(new, new) for old, new in islice(values.items(), _MOST_ENTRIES)}
+        if final:
+            ordered = dict(sorted(final.items(), key=lambda pair: pair[::-1]))
+            self.repair({"map": {"columns": [column.name], "values": ordered}}, evidence, sure)
 
     def check(self, step: dict[str, Any], evidence: str, sure: bool = True) -> None:
         """Suggest a step that only flags."""

@@ -39,14 +39,14 @@ def _row_numbers(given: pl.Series, existing: pl.Series, where: str) -> pl.Series
     rows = texts.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
     if (unknown := texts.filter(~rows.is_in(existing.implode()).fill_null(False))).len():
         raise DqkitError(
-            f'{where} have the _row "{unknown[0] or ""}", but the table has no such well-formed row. '
-            f"Rows count from 1 to {existing.max() or 0}, without the header."
+            f'{where} have the _row "{unknown[0] or ""}", but it is no well-formed row. '
+            f"Rows count from 1 to {existing[-1] if len(existing) else 0}, without the header."
         )
     return rows
 
 
 def _columns_meant(names: list[str], columns: list[str], where: str) -> dict[str, str]:
-    """By name; or by position if there are as many, since a corrected file may have its own header."""
+    """By name; or by position if there are as many, since they may have a header of their own."""
     try:
         return {name: find_column(name, columns) for name in names}
     except DqkitError as error:

@@ -1,4 +1,8 @@
-"""Count a dependency's exceptions, and tell those that chance explains from real variety."""
+"""Count a dependency's exceptions, and tell those that chance explains from real variety.
+
+Errors strike rows at random, so they show as lone exceptions spread over many keys. Real variety
+clusters: the same exception recurs, or a key has no majority at all.
+"""
 
 from dataclasses import dataclass
 
@@ -22,6 +26,10 @@ class Tally:
     """Keys with more variety than random errors would give them."""
 
     @property
+    def is_exact(self) -> bool:
+        return self.varied <= max(0.01 * self.keys, min(0.05 * self.keys, 0.02 * self.lone))
+
+    @property
     def is_steady(self) -> bool:
         return self.varied <= 0.15 * self.keys and self.lone <= 0.25 * self.cells
 
@@ -39,7 +47,7 @@ def established(layout: Layout, votes: pl.DataFrame) -> pl.DataFrame:
     )
     expected = _TOTAL * pl.col("rate") * pl.col("share")
     recurring = ranked.filter(
-        ~is_majority(), _ROWS > 1, _ROWS > expected + 3.5 * expected.sqrt() + 0.9
+        ~is_majority(), _ROWS > 1, expected + 3.5 * expected.sqrt() + 0.9 < _ROWS
     )
     # The same typo can be made a few times.
     typos = [
@@ -60,7 +68,7 @@ def _lone_rate() -> pl.Expr:
     """The share of a column's cells that dissent from a majority, capped where errors end."""
     decided = is_majority() & (_TOTAL > 2)
     dissent = ((_TOTAL - _ROWS) * decided).sum() / (_TOTAL * decided).sum()
-    return dissent.fill_nan(0).clip(0, 0.15).over("column")
+    return dissent.fill_nan(0).clip(0, 0.25).over("column")
 
 
 def tally_exceptions(layout: Layout, votes: pl.DataFrame, varied: pl.DataFrame) -> dict[str, Tally]:

@@ -1,5 +1,6 @@
 """Run the finders in order: repairs within columns, then across them, then checks."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,23 +12,27 @@ from dqkit.engine.intake import admit, as_read
 from dqkit.frames import ROW, data_columns, unused_name
 from dqkit.io import Source
 from dqkit.rules import Rules
-from dqkit.suggestions import blanks, placement, variants
+from dqkit.suggestions import blanks, placement
 from dqkit.suggestions.arithmetic import check_arithmetic
 from dqkit.suggestions.checks import holds_full_names, suggest_checks
+from dqkit.suggestions.column import Column
 from dqkit.suggestions.dates import unify_dates
 from dqkit.suggestions.dependencies import repair_dependencies
 from dqkit.suggestions.draft import Draft, Suggestion
 from dqkit.suggestions.examples import read_examples
 from dqkit.suggestions.implications import implied_pairs, repair_implications
+from dqkit.suggestions.layouts import follow_layout
 from dqkit.suggestions.links import Links
 from dqkit.suggestions.numbers import undress_numbers
 from dqkit.suggestions.rewrites import learn_rewrites
 from dqkit.suggestions.spelling import respell
+from dqkit.suggestions.synonyms import translate
 from dqkit.suggestions.trust import learn_trust, offer_votes
+from dqkit.suggestions.variants import merge_variants
 
-_PERSONAL_NAMES = (
-    r"(?i)^(.*[ _-])?(ssn|social.?security.*|passport.*|iban|dob|(date.?of.?)?birth.?(date|day)?"
-    r"|(first|last|given|family|full|sur).?name|pr[eé]nom|e-?mail|phone|mobile)$"
+_PERSONAL_NAMES = re.compile(
+    r"(?i)(.*[ _-])?(ssn|social.?security.*|passport.*|iban|dob|(date.?of.?)?birth.?(date|day)?"
+    r"|(first|last|given|family|full|sur).?name|pr[eé]nom|street|address|e-?mail|phone|mobile)"
 )
 
 
@@ -64,7 +69,7 @@ def advise(
 def find_suggestions(
     table: pl.DataFrame, examples: Any = None, dictionary: Dictionary | None = None
 ) -> list[Suggestion]:
-    """The suggestions for a frame. Examples' `_row` is its `ROW`, or else counts its rows from 1."""
+    """The suggestions for a frame. An example's `_row` is its `ROW`, or counts rows from 1."""
     if ROW not in table.columns:
         table = table.with_columns(pl.int_range(1, table.height + 1, eager=True).alias(ROW))
     table = pl.DataFrame([table[name] for name in [*data_columns(table.columns), ROW]])
@@ -84,10 +89,10 @@ def _draft(table: pl.DataFrame, examples: Any, dictionary: Dictionary) -> Draft:
     placement.unswap(draft)
     undress_numbers(draft)
     unify_dates(draft)
-    variants.follow_layout(draft)
-    variants.merge_variants(draft)
+    follow_layout(draft)
+    merge_variants(draft)
     respell(draft, Links(draft))
-    variants.translate(draft)
+    translate(draft)
     links, implied = Links(draft), implied_pairs(draft)
     learn_trust(draft, links)
     blocks = repair_dependencies(draft, links, implied)
@@ -115,13 +120,24 @@ def _column_names(table: pl.DataFrame, dictionary: Dictionary) -> list[str]:
 
 
 def _personal(draft: Draft) -> list[str]:
-    named = pl.Series(draft.names, dtype=pl.String).str.contains(_PERSONAL_NAMES)
+    columns = [draft.column(name) for name in draft.names]
+    named = {each.name for each in columns if each.is_text and _holds_names(draft, each)}
     return [
-        column.name
-        for column, by_name in zip(map(draft.column, draft.names), named, strict=True)
-        if by_name
-        or (
-            column.is_text
-            and (column.category.personal if column.category else holds_full_names(draft, column))
-        )
+        each.name
+        for each in columns
+        if each.name in named
+        or _PERSONAL_NAMES.fullmatch(each.name)
+        or (each.is_text and each.category and each.category.personal)
+        or (named and _could_be_births(each))
     ]
+
+
+def _holds_names(draft: Draft, column: Column) -> bool:
+    return column.recognition.category in ("first_name", "surname") or holds_full_names(
+        draft, column
+    )
+
+
+def _could_be_births(column: Column) -> bool:
+    years = column.sample.str.extract(r"\b((?:19|20)[0-9]{2})\b")
+    return column.recognition.type == "date" and years.n_unique() > 25

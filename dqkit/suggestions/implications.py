@@ -1,4 +1,4 @@
-"""Dependencies that the dictionary knows, such as city to country, once the table bears them out."""
+"""Dependencies that the dictionary knows, such as city to country, if the rows bear them out."""
 
 from collections import Counter, defaultdict
 
@@ -7,9 +7,8 @@ import polars as pl
 from dqkit.dictionary import Category
 from dqkit.dictionary.category import ANY
 from dqkit.suggestions.column import Column
-from dqkit.suggestions.dependencies import MOST_KNOWN
 from dqkit.suggestions.draft import Draft
-from dqkit.suggestions.spelling import in_case_of
+from dqkit.suggestions.study import MOST_KNOWN
 
 _NEAREST = 6  # how far apart two columns may stand, where a table has several of a kind
 _LEAST_SUPPORT = 0.85
@@ -45,7 +44,7 @@ def repair_implications(draft: Draft, pairs: list[tuple[str, str]], blocks: list
                 draft.column(name),
                 category,
                 parent,
-                any({key, name} < block for block in blocks),
+                any({key, name} <= block for block in blocks),
             )
 
 
@@ -92,10 +91,16 @@ def _repair(
     spellings = _spellings(
         target, parent, places, {place for each in implied.values() for place in each}
     )
-    sure, doubtful, used = [], [], set()
+    sure: list[list[str]] = []
+    doubtful: list[list[str]] = []
+    used: set[str] = set()
     for name, values in seen.items():
         right = Counter(
-            {value: count for value, count in values.items() if places.get(value) in implied[name]}
+            {
+                value: count
+                for value, count in values.items()
+                if value and places.get(value) in implied[name]
+            }
         )
         wrong = [value for value in values if value not in right]
         rows = _rows_for(name, right, implied[name], spellings, values)
@@ -135,7 +140,7 @@ def _spellings(
         "preferred", pl.col("language") == language, pl.col("id").is_in(list(wanted))
     )
     spellings = {
-        place: in_case_of(target, text) for place, text in entries.select("id", "text").iter_rows()
+        place: target.in_its_case(text) for place, text in entries.select("id", "text").iter_rows()
     }
     return spellings | {
         places[value]: value for value in target.distinct.reverse() if value in places

@@ -1,5 +1,6 @@
 """Find which columns determine which, from pairs of rows that share a key."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from dqkit.suggestions.draft import Draft
 
 _CELLS = 1_000_000  # of the sample
-_PAIRS = 600
+_COMPARED = 200_000  # cells, for each key
 _KEY_PARTS = 12  # columns that are tried in pairs, as two-column keys
 
 
@@ -40,6 +41,8 @@ class Links:
         self._chance = np.array(
             [(n * (n - 1)).sum() / max(n.sum() * (n.sum() - 1), 1) for n in tallies]
         )
+        self.chance = dict(zip(self.names, self._chance.tolist(), strict=True))
+        """How likely any two rows are to have the same value."""
         self.distinct = {name: len(tally) for name, tally in zip(self.names, tallies, strict=True)}
         self._found: dict[tuple[str, ...], list[Link]] = {}
 
@@ -49,28 +52,32 @@ class Links:
             self._found[key] = self._scan(key)
         return [link for link in self._found[key] if link.strength >= least]
 
-    def determines(self, key: str, column: str, strength: float = 0.85) -> bool:
-        return any(link.column == column and link.strength >= strength for link in self.of(key))
+    def are_twins(self, key: Sequence[str], column: str) -> bool:
+        """Whether a column tells a one-column key about as well as the key tells it."""
+        if len(key) > 1:
+            return False
+        forth = {link.column: link.strength for link in self.of(*key)}
+        back = {link.column: link.strength for link in self.of(column)}
+        return back.get(key[0], 0) >= 0.78 * forth.get(column, 2)
 
     def two_column_keys(self) -> list[tuple[tuple[str, str], list[Link]]]:
         """Pairs of columns that determine what neither does alone."""
-        parts = [name for name in self.names if 1 < self.distinct[name] <= len(self._codes) / 8]
+        parts = [name for name in self.names if 1 < self.distinct[name] <= len(self._codes) / 4]
         found = []
-        for first, second in combinations(parts[:_KEY_PARTS], 2):
-            alone = {
-                link.column
-                for name in (first, second)
-                for link in self.of(name)
-                if link.strength > 0.75
-            }
-            if not alone & {first, second}:
-                links = [
-                    link
-                    for link in self.of(first, second)
-                    if link.column not in alone and link.strength >= 0.85
-                ]
-                found += [((first, second), links)] if links else []
-        return found
+        for key in combinations(parts[:_KEY_PARTS], 2):
+            alone: dict[str, float] = {}
+            for link in (*self.of(key[0]), *self.of(key[1])):
+                alone[link.column] = max(link.strength, alone.get(link.column, 0))
+            if max(alone.get(name, 0) for name in key) < 0.75:
+                links = self.of(*key, least=0.7)
+                links = [link for link in links if link.strength > alone.get(link.column, 0) + 0.2]
+                found += [(key, links)] if links else []
+        chosen, explained = [], set[str]()
+        for key, links in sorted(found, key=lambda item: _exactness(item[1]), reverse=True):
+            if not explained >= (columns := {link.column for link in links}):
+                chosen.append((key, links))
+                explained |= columns
+        return chosen[:6]
 
     def _scan(self, key: tuple[str, ...]) -> list[Link]:
         left, right = self._pairs(key)
@@ -96,5 +103,10 @@ class Links:
             codes, whole = codes * (self.distinct[name] + 1) + part, whole & (part > 0)
         order = np.argsort(codes, kind="stable")
         same = np.flatnonzero((codes[order][1:] == codes[order][:-1]) & whole[order][1:])
-        same = same[:: -(-len(same) // _PAIRS) or 1]
+        most = max(600, min(5_000, _COMPARED // len(self.names)))
+        same = same[:: len(same) // most + 1]
         return order[same], order[same + 1]
+
+
+def _exactness(links: list[Link]) -> tuple[float, int]:
+    return round(min(link.strength for link in links) / 0.04), len(links)

@@ -139,15 +139,18 @@ def _mixed_units(draft: Draft, column: Column, spellings: Counter[str], main: st
 
 def _one_spelling(draft: Draft, column: Column, dressed: pl.DataFrame, spelling: str) -> None:
     """Nearly every value has its unit, spelt in one way. That is the column's format."""
-    others = dressed.filter(pl.col("spelling") != spelling, pl.col("after").is_not_null())
+    model = dressed.filter(spelling=spelling).row(0, named=True)
+    if not model["after"] or _unit_of(spelling) not in _UNITS:
+        return
+    others = dressed.filter((pl.col("spelling") != spelling) | (pl.col("gap") != model["gap"]))
+    # The singular and the plural are one spelling.
     known = [
         text
-        for text in others["spelling"].unique().sort()
-        if text.rstrip(".").isalpha() and _unit_of(text) in _UNITS
+        for text in others["after"].drop_nulls().unique().sort()
+        if " " not in text
+        and (text == spelling or text.removesuffix("s") != spelling.removesuffix("s"))
     ]
-    known = [text for text in known if text.removesuffix("s") != spelling.removesuffix("s")]
-    model = dressed.filter(spelling=spelling).row(0, named=True)
-    if known and model["after"]:
+    if known:
         regex = f"^(-?[0-9][0-9.,]*) ?(?:{'|'.join(map(pl.escape_regex, known))})$"
         written = "${1}" + model["gap"] + spelling.replace("$", "$$")
         step = {"replace": {"columns": [column.name], "regex": regex, "with": written}}
@@ -158,49 +161,42 @@ def _strip(
     draft: Draft, column: Column, dressed: pl.DataFrame, unit: str, spellings: list[str]
 ) -> None:
     bare = column.distinct.filter(column.distinct.str.contains(NUMBER))
-    numbers = dressed["number"].str.replace_all(",", "").cast(pl.Float64)
-    plain = bare.cast(pl.Float64)
+    numbers, plain = (
+        dressed["number"].str.replace_all(",", "").cast(pl.Float64),
+        bare.cast(pl.Float64),
+    )
     fields: dict[str, object] = {"columns": [column.name], "decimal": "."}
-    if len(bare) > 1:
-        sure = _among(numbers, plain)
-        if unit == "%" and not sure and _among(numbers / 100, plain):
-            sure, fields["units"] = True, dict.fromkeys(spellings, "0.01")
-    else:
+    fields |= {"units": spellings} if unit else {}
+    if len(bare) < 2:
         sure = len({spelling.removesuffix("s") for spelling in spellings}) > 1
+    elif not (sure := _among(numbers, plain)) and unit == "%" and _among(numbers / 100, plain):
+        sure, fields["units"] = True, dict.fromkeys(spellings, "0.01")
     if unit:
-        # A lone letter after a number is as often a typo or a suffix as a unit.
-        lone_letter = len(unit) == 1 and unit.isalpha() and not (dressed["gap"] == " ").any()
-        sure &= not (lone_letter and dressed.height < 3)
-        sure &= (
-            unit in _UNITS
-            or not unit.isalpha()
-            or (dressed.height > 2 and (dressed["gap"] == " ").all())
-        )
-        sure &= not any(_MEANINGFUL.search(text.partition(" ")[2]) for text in spellings)
-        sure &= (
-            len(set(re.findall("[$€£¥₹]", "".join(column.non_numbers["value"].head(5_000))))) < 2
-        )
-        fields.setdefault("units", spellings)
+        sure &= _can_go(column, dressed, unit, spellings)
     else:
         sure &= (plain.abs() >= 1000).sum() > dressed.height
-    if not bare.str.contains(r"\.[0-9]*0$").any() and (
-        bare.len() or dressed["number"].str.contains(r"\.0$").any()
-    ):
+    has_padding = bare.str.contains(r"\.[0-9]*0$").any()
+    if not has_padding and (len(bare) or dressed["number"].str.ends_with(".0").any()):
         fields["trim_zeros"] = True
-    what = (
-        f"the unit {unit} in {len(spellings)} spelling{'s' * (len(spellings) > 1)}"
-        if unit
-        else "grouping marks"
-    )
-    evidence = f"{cells(total(dressed))} of {column.present:,} have {what}; the column has no one format for it."
-    noisy = dressed.filter(pl.col("number").str.contains(_FLOAT_NOISE))["number"].unique().sort()
+    what = f"the unit {unit}" if unit else "grouping marks"
+    evidence = f"The column has no one format for {what}."
     stripped = draft.repair({"number": fields | {"on_fail": "flag"}}, evidence, sure)
-    if stripped and len(noisy) and not bare.str.contains(_FLOAT_NOISE).any():
-        values = {
-            text: format(Decimal(f"{float(text):.12g}"), "f") for text in noisy if "," not in text
-        }
-        evidence = "Only the values that had a unit end in floating-point noise."
-        draft.repair({"map": {"columns": [column.name], "values": values}}, evidence, sure=True)
+    if stripped and not bare.str.contains(_FLOAT_NOISE).any():
+        noisy = dressed["number"].filter(dressed["number"].str.contains(f"^[^,]*{_FLOAT_NOISE}"))
+        values = {text: format(Decimal(f"{float(text):.12g}"), "f") for text in noisy}
+        draft.remap(column, values, "Only values with a unit end in floating-point noise.", True)
+
+
+def _can_go(column: Column, dressed: pl.DataFrame, unit: str, spellings: list[str]) -> bool:
+    """Whether dropping these spellings loses nothing but the unit."""
+    spaced = dressed["gap"] == " "
+    if len(unit) == 1 and unit.isalpha() and not spaced.any() and dressed.height < 3:
+        return False  # as likely a typo or a suffix
+    if unit not in _UNITS and unit.isalpha() and (dressed.height < 3 or not spaced.all()):
+        return False
+    currencies = column.non_numbers["value"].str.extract(r"(\p{Sc})").drop_nulls().n_unique()
+    says_more = any(_MEANINGFUL.search(text.partition(" ")[2]) for text in spellings)
+    return currencies < 2 and not says_more
 
 
 def _among(numbers: pl.Series, plain: pl.Series) -> bool:

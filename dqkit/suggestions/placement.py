@@ -8,7 +8,7 @@ import polars as pl
 
 from dqkit.profiling.masks import mask, mask_regex
 from dqkit.suggestions.column import NUMBER, Column
-from dqkit.suggestions.draft import Draft, plural
+from dqkit.suggestions.draft import Draft
 
 _TRAITS = (NUMBER, "@", "://", "[0-9]", "^[0-9]", "^-", r"\.", " ", "[a-z]", "^.{1,3}$")
 _COMPILED = [re.compile(trait) for trait in _TRAITS]
@@ -72,7 +72,7 @@ def _move_back(
         strays, lacking = sign.holds(away.texts), ~sign.holds(home.texts)
         rows = strays & lacking
         found = int(rows.sum())
-        by_chance = strays.sum() * lacking.sum() / len(rows)
+        by_chance = int(strays.sum()) * int(lacking.sum()) / len(rows)
         if not found or found < 4 * by_chance or not _fit(home, away.texts.filter(rows), rows):
             continue
         if home.texts.filter(rows).null_count() > found / 2:
@@ -81,20 +81,24 @@ def _move_back(
             chain = [home_name, away_name]
         else:
             continue
-        # Two columns of like values, such as origin and destination, may trade places rightly.
-        kinds = home.recognition.category, away.recognition.category
-        unlike = (
-            kinds[0] != kinds[1]
-            or not _fit(away, away.texts.filter(rows), rows)
-            or sign.regex in _TRAITS
-            and not away.is_numeric
+        sure = (
+            _are_unlike(home, away, sign, rows) and found >= 2 and found >= 0.4 * int(strays.sum())
         )
-        sure = unlike and found >= 2 and found >= 0.4 * strays.sum()
         where = f"{sign.sql(away_name)} AND NOT ({sign.sql(home_name)})"
-        evidence = f"In {plural(found, 'row')}, {away_name} holds what looks like {home_name}, and {home_name} does not."
+        evidence = f"Some rows have what looks like {home_name} in {away_name} instead."
         draft.repair({"swap": {"columns": chain}, "where": where}, evidence, sure)
         return True
     return False
+
+
+def _are_unlike(home: Column, away: Column, sign: _Sign, rows: pl.Series) -> bool:
+    """Two columns of like values, such as origin and destination, may trade places rightly."""
+    if home.recognition.category != away.recognition.category:
+        return True
+    if away.is_numeric and home.is_numeric:
+        return not _fit(away, away.texts.filter(rows), rows)
+    same_mask = home.main_mask[0] == away.main_mask[0] and away.main_mask[1] >= 0.8
+    return bool(sign.regex) or not (same_mask or home.category)
 
 
 def _fit(column: Column, values: pl.Series, without: pl.Series) -> bool:
@@ -146,12 +150,12 @@ def _unmerge(draft: Draft, full: Column, emptied: Column, at: str) -> None:
     regex = rf".[\s,;/|](?:{regex})$" if at == "end" else rf"^(?:{regex})[\s,;/|]."
     found = int(suspects.str.contains(regex).sum())
     elsewhere = full.texts.filter(~gaps).head(2_000).str.contains(regex)
-    by_chance = len(suspects) * (elsewhere.sum() + 0.5) / len(elsewhere)
+    by_chance = len(suspects) * (int(elsewhere.sum()) + 0.5) / len(elsewhere)
     if found >= 2 and found >= 5 * by_chance:
         fields = {"column": full.name, "into": emptied.name, **what} | (
             {"at": at} if at == "start" else {}
         )
-        evidence = f"Where {emptied.name} is empty, {full.name} often has its value at the {at}; elsewhere it seldom does."
+        evidence = f"{full.name} has a value of {emptied.name} at its {at} where that is empty."
         draft.repair(
             {"unmerge": fields}, evidence, sure=found >= max(3, 20 * by_chance, len(suspects) / 5)
         )

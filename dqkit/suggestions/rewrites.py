@@ -106,15 +106,11 @@ def _regexes(draft: Draft, name: str, pairs: Pairs) -> None:
 
 
 def _only_rearranges(old: str, new: str) -> bool:
-    def characters(text: str) -> Counter[str]:
-        return Counter(filter(str.isalnum, text.lower()))
-
-    return (
-        characters(new) <= characters(old)
-        and not is_misspelling("".join(filter(str.isalnum, old)), "".join(filter(str.isalnum, new)))
-        or characters(old) == characters(new) != Counter()
-        and mask(pl.Series([old]))[0] != mask(pl.Series([new]))[0]
-    )
+    """Whether a correction moves or drops whole pieces, and is no mere typo put right."""
+    before, after = ("".join(filter(str.isalnum, text.lower())) for text in (old, new))
+    if before == after:
+        return True
+    return Counter(after) <= Counter(before) and not is_misspelling(before, after)
 
 
 def _suggest_rewrite(
@@ -144,7 +140,7 @@ def _suggest_rewrite(
 
 
 def _mappings(draft: Draft, name: str, pairs: Pairs) -> None:
-    """Whole values. One that the examples also leave alone, or correct in two ways, is not mapped."""
+    """Whole values, apart from those that the examples also keep, or correct in two ways."""
     assert draft.examples is not None
     seen = Counter((old, new) for old, new in pairs if old is not None)
     readings = Counter(old for old, _ in seen)

@@ -30,23 +30,25 @@ def learn_trust(draft: Draft, links: Links) -> None:
     if not (columns := [name for name in columns if claims[name].height]):
         return
     pooled = pl.concat(claims.values())
-    accuracy = {name: _accuracy(claims[name], pooled) for name in columns}
     # The columns with the best sources come first, since the others may fall back on them.
-    for name in sorted(
-        columns, key=lambda name: -claims[name]["right"].sum() / claims[name].height
-    ):
-        least = max(_TRUSTED, max(accuracy[name].values()) - _BEHIND)
-        order = [each for each, share in accuracy[name].items() if share >= least]
-        if order:
+    for name in sorted(columns, key=lambda name: -_share_right(claims[name])):
+        accuracy = _accuracy(claims[name], pooled)
+        least = max(_TRUSTED, max(accuracy.values()) - _BEHIND)
+        if order := [each for each, share in accuracy.items() if share >= least]:
             fields = {"key": [key], "source": source, "column": name, "order": order}
             fields |= {"like": shapes[name]} if shapes[name] else {}
-            fallback = _fallback(draft, key, name, claims[name], order)
-            best = claims[name].filter(pl.col("source").is_in(order))
+            fields |= _fallback(draft, key, name, claims[name], order)
+            trusted = claims[name].filter(pl.col("source").is_in(order))
             evidence = (
-                f"For the {plural(claims[name]['key'].n_unique(), 'key')} in the examples, these sources were "
-                f"right in {best['right'].sum() / max(best.height, 1):.0%} of their values; all sources in {claims[name]['right'].sum() / claims[name].height:.0%}."
+                f"About the {plural(claims[name]['key'].n_unique(), 'key')} in the examples, "
+                f"these sources were right {_share_right(trusted):.0%} of the time, "
+                f"and all sources {_share_right(claims[name]):.0%}."
             )
-            draft.repair({"trust": fields | fallback}, evidence, sure=False, tolerance=1)
+            draft.repair({"trust": fields}, evidence, sure=False, tolerance=1)
+
+
+def _share_right(claims: pl.DataFrame) -> float:
+    return int(claims["right"].sum()) / max(claims.height, 1)
 
 
 def _key_and_source(
@@ -120,7 +122,7 @@ def _accuracy(claims: pl.DataFrame, pooled: pl.DataFrame) -> dict[str, float]:
 def _fallback(
     draft: Draft, key: str, name: str, claims: pl.DataFrame, order: list[str]
 ) -> dict[str, str]:
-    """The column, if any, that holds the right value in the examples where no trusted source speaks."""
+    """The column, if any, that has the examples' value where no trusted source speaks."""
     assert draft.examples is not None
     spoken = claims.filter(pl.col("source").is_in(order))["key"]
     silent = ~draft.on_examples(key).is_in(spoken.implode()) & draft.examples[name].is_not_null()
@@ -139,15 +141,19 @@ def offer_votes(draft: Draft, links: Links) -> None:
     if draft.examples is not None:
         return
     for key in draft.names[:30]:
-        disputed = [link.column for link in links.of(key) if link.agreement < 0.8 and not draft.column(link.column).is_numeric]
+        disputed = [
+            link.column
+            for link in links.of(key)
+            if link.agreement < 0.8 and not draft.column(link.column).is_numeric
+        ]
         if (
             len(disputed) > 2
             and (found := _key_and_source(draft, links, disputed))
             and found[0] == key
         ):
             evidence = (
-                f"Rows about one {key} come from several values of {found[1]} and disagree. This takes the "
-                f"majority; with corrected examples, dqkit learns which {found[1]} to trust instead."
+                f"Rows about one {key} disagree. This takes the majority; given corrected "
+                f"examples, dqkit learns which {found[1]} to trust instead."
             )
             draft.repair({"dependency": {"key": [key], "columns": found[2]}}, evidence, sure=False)
             return

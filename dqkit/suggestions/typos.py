@@ -1,13 +1,7 @@
-"""Weigh whether a rare text is a typo of a frequent one, or a right text that is like it.
+"""Find the rare texts of a column that are a slip away from a frequent one."""
 
-Typos grow with the count of what they garble; look-alikes do not. So the odds are the number of
-such typos to expect, from the table's own rate and habits, over the chance of such a look-alike.
-"""
-
-import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
@@ -19,7 +13,7 @@ from rapidfuzz.process import cdist
 
 from dqkit.match.slips import Slip, find_slip
 
-SURE_ODDS, OFFERED_ODDS = 30.0, 0.3
+_SURE_ODDS = 30
 _COMPARISONS = 2_000_000
 _RAREST, _MOST_PAIRS = 30_000, 10_000
 _TELLING = 800  # a frequent text's count over its chance of look-alikes, from which typos show
@@ -42,6 +36,11 @@ class Candidate:
     """The chance that, of the texts it could be a typo of, this one was meant."""
 
     @property
+    def is_sure(self) -> bool:
+        """A short code has many rivals, so it must be further ahead of them."""
+        return self.odds >= _SURE_ODDS and self.share >= (0.97 if len(self.meant) <= 3 else 0.9)
+
+    @property
     def is_telling(self) -> bool:
         return self.meant_count >= _TELLING * self.lookalikes and self.meant_count >= 8 * self.count
 
@@ -59,42 +58,33 @@ class Vocabulary:
     def search(self, fewest: int = 3, habit: str = "") -> "Vocabulary":
         """Find the candidates. Where typos nearly all bring in one character, `habit`, a text
         with it needs no frequent neighbour, and may have it several times."""
-        rare = self.counts.filter(
-            self.counts["count"] * 2 <= (self.counts["count"].max() or 0)
-        ).tail(_RAREST)
-        frequent = self.counts.filter(self.counts["count"] >= fewest).head(
-            _COMPARISONS // max(rare.height, 1)
-        )
+        count = pl.col("count")
+        rare = self.counts.filter(count * 2 <= count.max()).tail(_RAREST)
+        frequent = self.counts.filter(count >= fewest).head(_COMPARISONS // max(rare.height, 1))
         counts = dict(frequent.iter_rows()) | dict(rare.iter_rows())
         pairs = _slips(rare["value"].to_list(), frequent["value"].to_list())
-        pairs = [
-            pair
-            for pair in pairs
-            if counts[pair[1]] >= 2 * counts[pair[0]]
-        ]
+        pairs = [pair for pair in pairs if counts[pair[1]] >= 2 * counts[pair[0]]]
         if habit:
             counts |= dict(self.counts.head(2_000).iter_rows())
             pairs = list(dict.fromkeys(pairs + _habitual_slips(habit, counts)))
         typed = {text for text, meant, _ in pairs if counts[text] < max(3, counts[meant] / 10)}
         density = _Density([text for text in counts if text not in typed] if pairs else [])
         for text, meant, slip in pairs:
-            lookalikes = max(
-                _prior(text, meant, slip), density.near(meant, slip), self.least_lookalikes
-            )
+            lookalikes = max(_prior(meant, slip), density.near(meant, slip), self.least_lookalikes)
             self.candidates.append(
                 Candidate(text, meant, counts[text], counts[meant], slip, lookalikes)
             )
         self.exposed = sum(
-            count
-            for text, count in frequent.iter_rows()
-            if count >= 8 and count >= _TELLING * max(_by_length(len(text)), density.near(text, None))
+            rows
+            for text, rows in frequent.filter(count >= 8).iter_rows()
+            if rows >= _TELLING * max(_by_length(len(text)), density.near(text, None))
         )
         return self
 
     @cached_property
     def novelty(self) -> float:
         """The share of cells whose text is in no other."""
-        return (self.counts["count"] == 1).sum() / self.counts["count"].sum()
+        return int((self.counts["count"] == 1).sum()) / int(self.counts["count"].sum())
 
     @property
     def telling(self) -> list[Candidate]:
@@ -113,7 +103,7 @@ def _slips(rare: list[str], frequent: list[str], most: int = 2) -> list[tuple[st
     wanted = outlines[rows] != outlines[len(rare) + columns]
     wanted &= (distances[rows, columns] == 1) | is_long
     found = []
-    for row, column in list(zip(rows[wanted].tolist(), columns[wanted].tolist(), strict=True))[:_MOST_PAIRS]:
+    for row, column in np.column_stack([rows, columns])[wanted][:_MOST_PAIRS].tolist():
         typed, meant = rare[row], frequent[column]
         slip = find_slip(typed, meant) if distances[row, column] == 1 else _garbled(typed, meant)
         if slip and _is_possible(slip):
@@ -156,8 +146,8 @@ def _by_length(length: int) -> float:
     return {0: 1.0, 1: 1.0, 2: 1.0, 3: 0.2, 4: 0.04}.get(length, 0.01)
 
 
-def _prior(typed: str, meant: str, slip: Slip) -> float:
-    """Short words, codes and endings often have right look-alikes: Type A, XII, Francis/Frances."""
+def _prior(meant: str, slip: Slip) -> float:
+    """Short words, codes and endings often have right look-alikes: Type A, XII, Mario."""
     if slip.kind == "garbled":  # Northeast and Northwest, Married and Unmarried
         return 0.05
     before = _WORD_BEFORE.search(meant[: slip.at])[0]  # type: ignore[index]
@@ -194,83 +184,3 @@ class _Density:
     @staticmethod
     def _mixes(slip: Slip) -> bool:
         return slip.kind == "changed" and slip.typed.isalpha() != slip.meant.isalpha()
-
-
-class Habits:
-    """How often this table has typos, and which. A few candidates prove nothing."""
-
-    def __init__(self, vocabularies: Iterable[Vocabulary]) -> None:
-        found, cells, exposed = [], 0, 0
-        for vocabulary in vocabularies:
-            found += vocabulary.telling
-            cells += _cells(vocabulary.telling)
-            exposed += vocabulary.exposed
-        self.rate = _proven(sum(each.slip.kind != "garbled" for each in found), cells, exposed)
-        self._seen = Counter(map(_habit, (each.slip for each in found)))
-
-    @property
-    def marked(self) -> str:
-        """The character that most typos put in place of another, if there is one."""
-        (kind, typed), count = self._seen.most_common(1)[0] if self._seen else (("", ""), 0)
-        return typed if kind == "changed" and count >= max(8, self._seen.total() / 2) else ""
-
-    def weigh(self, vocabulary: Vocabulary, least_rate: float = 0.0) -> list[Candidate]:
-        """Give each candidate its odds, and return the best reading of each text."""
-        telling = vocabulary.telling
-        rate = _proven(sum(each.slip.kind != "garbled" for each in telling), _cells(telling), vocabulary.exposed)
-        if self.rate:  # a column with few typos in many cells is cleaner than its table
-            rate = max(
-                rate, (max(_cells(telling) - 1, 0) + 2) / (vocabulary.exposed + 2 / self.rate)
-            )
-        readings = defaultdict(list)
-        for each in vocabulary.candidates:
-            each.odds = self._odds(each, max(rate, least_rate))
-            readings[each.typed].append(each)
-        best = []
-        for rivals in readings.values():
-            weights = [self._weight(each) * each.support for each in rivals]
-            best.append(rivals[weights.index(max(weights))])
-            # A lost digit could have been any, and the column may lack the number that was meant.
-            unseen = 10 * vocabulary.novelty * best[-1].slip.meant.isdigit() / best[-1].meant_count
-            best[-1].share = max(weights) / (sum(weights) + self._weight(best[-1]) * unseen)
-        return best
-
-    def _weight(self, each: Candidate) -> float:
-        return each.meant_count * self._chance(each) / len(each.meant)
-
-    def _chance(self, each: Candidate) -> float:
-        others = max(self._seen[_habit(each.slip)] - each.is_telling, 0)
-        if each.slip.kind == "garbled":  # unusual, until the table shows several
-            return max(others - 3, 0.2) / (self._seen.total() + 20)
-        return (others + 20 * _usual(each.slip)) / (self._seen.total() + 20)
-
-    def _odds(self, each: Candidate, rate: float) -> float:
-        expected = rate * self._weight(each)
-        if not expected:
-            return 0.0
-        as_typo = min(expected, 1.0)
-        if each.count > max(1, expected):
-            by_chance = math.exp(
-                each.count * math.log(expected) - expected - math.lgamma(each.count + 1)
-            )
-            # People also repeat their own typos.
-            by_habit = as_typo * 0.2 / each.count**2 * (each.meant_count >= 10 * each.count)
-            as_typo = max(by_chance, by_habit)
-        as_lookalike = each.lookalikes * _usual(each.slip) / len(each.meant)
-        return as_typo / (as_lookalike / (each.count * (each.count + 1)))
-
-
-def _cells(candidates: list[Candidate]) -> int:
-    return sum(min(each.count, 5) for each in candidates)
-
-
-def _proven(texts: int, cells: int, exposed: int) -> float:
-    return min(0.3, cells * (texts - 2) / texts / max(exposed, 1)) if texts > 2 else 0.0
-
-
-def _habit(slip: Slip) -> tuple[str, str]:
-    return slip.kind, slip.typed if slip.kind in ("added", "changed") else ""
-
-
-def _usual(slip: Slip) -> float:
-    return 0.25 / 26 if slip.kind in ("added", "changed") else 0.25

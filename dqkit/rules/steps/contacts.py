@@ -1,7 +1,7 @@
 """Steps for people's names, US addresses and phone numbers."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import polars as pl
 from pydantic import Field
@@ -35,7 +35,7 @@ _ADDRESS_LABELS = {
 
 
 def _split(
-    values: pl.Series, splitter: _Splitter, into: Mapping[str, str]
+    values: pl.Series, splitter: _Splitter, into: Mapping[Any, str]
 ) -> tuple[dict[str, pl.Series], pl.Series]:
     """The new columns, and which values could not be split. Each value is split once."""
     texts = present_text(values)
@@ -53,7 +53,7 @@ def _split(
     return columns, pl.Series([not parts for parts in parsed], dtype=pl.Boolean).gather(places)
 
 
-def _check_names(into: Mapping[str, str]) -> None:
+def _check_names(into: Mapping[Any, str]) -> None:
     if len(set(into.values())) < len(into):
         raise DqkitError('each part under "into" needs a column of its own.')
 

@@ -25,11 +25,12 @@ class Dependency(CountedStep):
 
     `known` holds the reviewed majorities, as rows of the key and then the columns; a second row
     for a key lists values that are right too. Any other key needs `min_support` rows, and 55% of
-    its rows, for a value; with `only_known` it is left alone. Gaps are filled in the columns under `fill`, misspellings corrected in
-    those under `respell`, and any other stray value in those under `overrule`. By default each
-    list holds all of `columns`. A row whose other cells fit another key better is never rewritten
-    to fit its own: list the key too to have it repaired. Ties, and cells that disagree but are
-    not repaired, fail.
+    its rows, for a value; with `only_known` it is left alone.
+
+    Gaps are filled in the columns under `fill`, misspellings corrected in those under `respell`,
+    and any other stray value in those under `overrule`. By default each list holds all of
+    `columns`. A row whose other cells fit another key better is never rewritten to fit its own:
+    list the key too to have it repaired. Ties, and cells that disagree but are not repaired, fail.
 
     ```yaml
     - dependency: {key: zip, columns: [city, state], known: [["10001", New York, NY]]}

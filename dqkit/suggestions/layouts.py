@@ -1,0 +1,66 @@
+"""Codes that depart from their column's main pattern only in marks or leading zeros."""
+
+import re
+
+import polars as pl
+
+from dqkit.profiling.masks import mask, mask_regex
+from dqkit.suggestions.column import Column
+from dqkit.suggestions.draft import Draft, total
+
+_MARKS = "[-./() ]"
+_CLASSES = {"9": "[0-9]", "A": r"\p{L}"}
+
+
+def follow_layout(draft: Draft) -> None:
+    for column in draft.text_columns():
+        main, share = column.main_mask
+        is_code = share >= 0.6 and main.count("9") >= 5 and not re.fullmatch(r"-?9+\.9+", main)
+        if not is_code or column.recognition.type == "date":
+            continue
+        odd = column.counts.filter(~column.distinct.str.contains(f"^{mask_regex(main)}$"))
+        if odd.height:
+            _relay(draft, column, odd)
+            _restore_zeros(draft, column, odd["value"])
+
+
+def _relay(draft: Draft, column: Column, odd: pl.DataFrame) -> None:
+    main, share = column.main_mask
+    masks = odd.group_by(mask=mask(odd["value"]), maintain_order=True).agg(pl.sum("count"))
+    fitting = {each: count for each, count in masks.head(200).rows() if _has_parts_of(each, main)}
+    if not fitting:
+        return
+    repairs = [{"regex": _MARKS, "with": ""}]
+    if len(runs := re.findall("9+|A+", main)) > 1 or runs != [main]:
+        groups = "".join(f"({_CLASSES[run[0]]}{{{len(run)}}})" for run in runs)
+        numbers = iter(range(1, len(runs) + 1))
+        written = re.sub("9+|A+", lambda _: f"${{{next(numbers)}}}", main.replace("$", "$$"))
+        repairs.append({"regex": f"^{groups}$", "with": written})
+    # Where marks split numbers of varying width, as in 1.12.3 and 11.2.3, their places matter.
+    same_cuts = all(_cuts(each) <= _cuts(main) or _cuts(main) <= _cuts(each) for each in fitting)
+    is_plain = column.recognition.category == "phone" or (share >= 0.8 and same_cuts)
+    count = sum(fitting.values())
+    fields = {"columns": [column.name], "mask": main, "repairs": repairs, "on_fail": "flag"}
+    evidence = f"The main pattern is {main}. Some values have its digits with other marks."
+    draft.repair({"pattern": fields}, evidence, sure=is_plain and count > min(20, total(odd) / 2))
+
+
+def _has_parts_of(other: str, main: str) -> bool:
+    is_number = re.fullmatch(r"[-+]?9*[.,]?9+", other) and not other.isdigit()
+    return not is_number and re.sub(_MARKS, "", other) == re.sub(_MARKS, "", main)
+
+
+def _cuts(shape: str) -> set[int]:
+    sizes = [len(run) for run in re.findall("[9A]+", shape)]
+    return {sum(sizes[:end]) for end in range(1, len(sizes))}
+
+
+def _restore_zeros(draft: Draft, column: Column, odd: pl.Series) -> None:
+    main, category = column.main_mask[0], column.category
+    if not main.isdigit() or not category or category.name not in ("zip_code", "phone"):
+        return
+    are_short = odd.str.contains(f"^[1-9][0-9]{{{len(main) - 3},{len(main) - 2}}}$").all()
+    if are_short and category.accepts(odd.str.zfill(len(main))).all():
+        step = {"pad": {"columns": [column.name], "width": len(main)}}
+        evidence = f"With the zeros that spreadsheets drop, each is a valid {category.name}."
+        draft.repair(step, evidence, sure=column.share("^0") > 0)

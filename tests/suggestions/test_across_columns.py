@@ -1,0 +1,196 @@
+"""Dependencies, misplaced values, checks for the next batch, and learning from examples."""
+
+import random
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import dqkit
+from benchmarks.repair_measures import borrowed, cleaned, harm, inject, orders
+from tests.helpers import table
+
+
+def frame(names, rows):
+    return pl.DataFrame(rows, dict.fromkeys(names.split(), pl.String), orient="row")
+
+
+def repaired(source, examples=None):
+    return cleaned(source, dqkit.suggest(source, examples))
+
+
+def steps(rules, keyword):
+    return [step for step in rules.steps if step.keyword == keyword]
+
+
+@pytest.fixture(scope="module")
+def sales():
+    return orders(900)
+
+
+PLACES = [
+    ("Paris", "France"),
+    ("Lyon", "France"),
+    ("London", "United Kingdom"),
+    ("Rome", "Italy"),
+] * 8
+
+
+def test_the_dictionary_fills_and_corrects_but_knows_namesakes():
+    odd = [
+        ("Lyon", "Fr"),
+        ("Lyon", None),
+        ("Rome", "France"),
+        ("Berlin", None),
+        ("Paris", "United States"),
+    ]
+    after = repaired(frame("city country", PLACES + odd))["country"].tail(5).to_list()
+    assert after == ["France", "France", "Italy", None, "United States"]
+
+
+def test_a_namesake_abroad_is_not_translated():
+    french = [("Londres", "Royaume-Uni"), ("Le Caire", "Égypte"), ("Moscou", "Russie")] * 8
+    assert repaired(frame("city country", [*french, ("London", "Canada")]))["city"][-1] == "London"
+
+
+def test_real_exceptions_and_gaps_that_mean_something_stay(sales):
+    assert harm(sales, repaired(sales)) == 0
+
+
+def test_chance_is_no_dependency():
+    chance = random.Random(0)
+    rows = [(chance.choice(["A+", "O-", "B+", "AB-"]), chance.choice(PLACES)[0]) for _ in range(60)]
+    assert not steps(dqkit.suggest(frame("blood city", rows)), "dependency")
+
+
+def test_two_columns_can_be_a_key():
+    rows = [
+        (f"zone {zone}", f"size {size}", f"rate {(zone * 7 + size * 3) % 20}")
+        for zone in range(6)
+        for size in range(6)
+    ] * 6
+    gaps = [(*row[:2], None) for row in rows[:36:3]]
+    assert repaired(frame("zone size rate", rows + gaps)).tail(12).rows() == rows[:36:3]
+
+
+def test_a_small_batch_cannot_outvote_what_was_reviewed(sales):
+    rules = dqkit.suggest(inject(sales, borrowed, 0.02))
+    right = sales.head(1)
+    batch = pl.concat([right.with_columns(email=pl.lit(sales["email"][1]))] * 5)
+    assert cleaned(batch, rules)["email"].unique().to_list() == right["email"].to_list()
+
+
+def test_fields_that_slid_move_back(sales):
+    names = ["email", "street", "state", "phone"]
+    clean = sales.select(*names, spare=pl.lit(None, pl.String)).unique(
+        "email", keep="first", maintain_order=True
+    )
+    rows = [(None, *row[:-1]) if at % 25 == 0 else row for at, row in enumerate(clean.rows())]
+    assert repaired(frame(" ".join(clean.columns), rows)).equals(clean)
+
+
+def test_a_return_journey_is_no_swap():
+    rows = [("JFK", other) for other in ("LAX", "SFO", "ORD", "ATL")] * 30 + [
+        ("LAX", "JFK"),
+        ("SFO", "JFK"),
+    ] * 3
+    assert repaired(frame("origin destination", rows)).rows() == rows
+
+
+def test_arithmetic_is_found_with_its_exceptions(sales):
+    wrong = sales.with_columns(sales["total"].clone().scatter([4, 9], "1.00"))
+    rules = dqkit.suggest(wrong)
+    (check,) = steps(rules, "check")
+    assert check.fields["condition"] == '"total" = "quantity" * "price"'
+    assert "898 of 900" in check.fields["note"]
+    flags = dqkit.clean(wrong, rules).flags
+    assert flags[flags["rule"] == "check"]["row"].tolist() == [5, 10]
+
+
+def test_a_pattern_can_hold_under_a_condition():
+    rows = [("US", f"{60000 + 7 * n}") for n in range(40)] + [
+        ("CA", f"K{n % 10}A {n // 10}B1") for n in range(40)
+    ]
+    rules = dqkit.suggest(frame("country zip", rows))
+    flags = dqkit.clean(frame("country zip", [("US", "K1A 0B1"), ("CA", "K1A 0B1")]), rules).flags
+    assert flags["row"].tolist() == [1]
+
+
+def test_checks_flag_the_next_batch_and_remove_nothing(sales):
+    rules = dqkit.suggest(sales)
+    batch = sales.head(3).with_columns(
+        status=pl.Series(["lost", "shipped", "shipped"]),
+        order=pl.Series(["1", "2", "2"]),
+        sku=pl.Series(["AB-1234", "12", None]),
+        quantity=pl.Series(["1", "1", "-4"]),
+    )
+    result = dqkit.clean(batch, rules)
+    flagged = set(zip(result.flags["rule"], result.flags["column"], strict=True))
+    assert flagged >= {
+        ("allowed", "status"),
+        ("unique", "order"),
+        ("pattern", "sku"),
+        ("require", "sku"),
+        ("range", "quantity"),
+    }
+    assert result.rejected.empty
+    assert rules.section("sensitive") == ["name", "email", "street", "phone"]
+
+
+def test_steps_that_reshape_are_switched_off(sales):
+    twice = pl.concat([sales.head(30)] * 2).with_columns(empty=pl.lit(None, pl.String))
+    rules = dqkit.suggest(twice)
+    assert {step.keyword for step in rules.steps if not step.enabled} >= {
+        "unique",
+        "drop",
+        "split_name",
+    }
+    assert cleaned(twice, rules).shape == twice.shape
+
+
+@pytest.mark.parametrize(
+    ("values", "right"),
+    [
+        (
+            [
+                f"{last}, {first}"
+                for last in ("Ng", "Diaz", "Okafor")
+                for first in ("Ann", "Bob", "Carlos")
+            ],
+            lambda text: " ".join(text.split(", ")[::-1]),
+        ),
+        ([f"item_{n:03}" for n in range(5, 200, 7)], lambda text: text[5:]),
+        ([f"{day:02}/03/2021" for day in range(10, 28)], lambda text: f"2021-03-{text[:2]}"),
+        (["alpha one", "beta two", "gamma three", "delta four", "omega five"], str.title),
+        (
+            ["Dept. of Law", "Dept. of Art", "Dept. of Music", "Dept. of Drama"],
+            lambda text: text.replace("Dept.", "Department"),
+        ),
+        (["mgr", "eng", "mgr", "eng", "mgr", "eng"], {"mgr": "manager", "eng": "engineer"}.get),
+        (["12 (est.)", "7 (est.)", "30 (est.)", "41 (est.)", "5"], lambda text: text.split()[0]),
+    ],
+)
+def test_examples_teach_rewrites(values, right):
+    rows = [1, 2, 4] if len(values) != 6 else [1, 2, 3, 4]
+    examples = pd.DataFrame({"_row": rows, "a": [right(values[row - 1]) for row in rows]})
+    assert repaired(table(a=values), examples)["a"].to_list() == list(map(right, values))
+
+
+def test_examples_can_refute_a_step():
+    source = table(a=["x"] * 30 + ["N/A"] * 3)
+    assert repaired(source, table(_row=[31], a=["N/A"])).equals(source)
+
+
+@pytest.mark.parametrize(
+    ("examples", "message"),
+    [
+        (table(a=["x"]), 'need a column "_row"'),
+        (table(_row=[9], a=["x"]), "Rows count from 1 to 2"),
+        (table(_row=["first"], a=["x"]), '_row "first"'),
+        (table(_row=[1, 1], a=["x", "y"]), "row 1 in two ways"),
+        (table(_row=[1], aa=["x"]), 'Did you mean "a"'),
+    ],
+)
+def test_faulty_examples_are_explained(examples, message):
+    with pytest.raises(dqkit.DqkitError, match=message):
+        dqkit.suggest(table(a=["x", "y"], b=["1", "2"]), examples)
