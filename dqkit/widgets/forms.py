@@ -87,7 +87,7 @@ class Field:
             width = len(self.parts) or 2
             rows = [given[at : at + width] for at in range(0, len(given), width) if given[at]]
             items = [{k: v for k, v in zip(self.parts, row, strict=False) if v} for row in rows]
-            return (items if self.parts else dict(rows)) or None  # type: ignore[arg-type]
+            return (items if self.parts else dict(rows)) or None
         return text if text or (self.required and self.editor == "text" and not self.hint) else None
 
     def _parsed(self, text: str, written: Any) -> Any:

@@ -15,7 +15,7 @@ from dqkit.api.notebooks import file_stem
 from dqkit.api.result import Result
 from dqkit.api.running import RulesLike, open_for
 from dqkit.engine.preparing import plan_run
-from dqkit.engine.run import sensitive_columns
+from dqkit.engine.sensitive import sensitive_columns
 from dqkit.engine.stepper import Stage, Stepper, Trace
 from dqkit.errors import DqkitError
 from dqkit.frames import data_columns

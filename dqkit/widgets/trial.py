@@ -27,7 +27,7 @@ class Preview:
 def distinct_pairs(old: pl.Series, new: pl.Series) -> list[tuple[str | None, str | None]]:
     pairs = pl.DataFrame({"old": old, "new": new})
     pairs = pairs.gather_every(max(1, len(pairs) // _LOOKED_AT)).unique(maintain_order=True)
-    return pairs.head(_SHOWN).rows()  # type: ignore[return-value]
+    return pairs.head(_SHOWN).rows()
 
 
 def preview_step(trace: Trace, number: int) -> Preview:

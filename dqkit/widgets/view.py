@@ -54,7 +54,9 @@ class View:
         result = self.session.result()
         folder = result.save(self.session.out)
         tone = "good" if result.passed else "warn"
-        self.session.notice = Notice(f"Wrote {folder}. {result!r}", tone, result.report)
+        self.session.notice = Notice(
+            f"Wrote {folder}. {result!r}", tone, Path(result.report or folder)
+        )
 
     def open_report(self, path: Path) -> None:
         if self._screen:
@@ -155,7 +157,7 @@ def _explained(error: Exception) -> str:
 
 def _someone_is_there() -> bool:
     """Papermill, nbval and nbconvert tell the kernel that nobody can answer a prompt."""
-    from IPython import get_ipython  # type: ignore[attr-defined]
+    from IPython import get_ipython
 
     kernel = getattr(get_ipython(), "kernel", None)
     return kernel is not None and kernel.get_parent()["content"].get("allow_stdin", True)

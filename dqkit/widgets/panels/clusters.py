@@ -40,7 +40,7 @@ class Clusters(ColumnPanel):
         "jaro-winkler": ("Jaro-Winkler", "Alike, above all at the start"),
         "tokens": ("Tokens", "Most words in common"),
     }
-    SETTINGS: ClassVar = {
+    SETTINGS: ClassVar[dict[str, dict[str, float]]] = {
         "levenshtein": {"1 edit": 1, "2 edits": 2, "3 edits": 3},
         "jaro-winkler": {"97% alike": 0.97, "93% alike": 0.93, "88% alike": 0.88},
         "tokens": {"80% shared": 0.8, "65% shared": 0.65, "50% shared": 0.5},

@@ -13,6 +13,7 @@ from dqkit.report.drawing import draw, frequency_rows, histogram_rows
 from dqkit.report.text import figure
 from dqkit.rules import yaml_text
 from dqkit.rules.file import StepDict
+from dqkit.widgets.columns import Kind
 from dqkit.widgets.filters import Among, Between, Filter
 from dqkit.widgets.panel import Form, Pages, Panel, Search
 
@@ -48,7 +49,7 @@ class Card:
         most = column.top[0].count if column.top else 0
         coded = most * 20 < column.present and not column.collapsed
         if column.distinct > _BARS and (most <= 2 or coded):
-            kind = "collapsed" if column.collapsed else "pattern"
+            kind: Kind = "collapsed" if column.collapsed else "pattern"
             patterns = column.patterns[:_BARS]
             if sum(each.count for each in patterns) * 2 > column.present:
                 return [(p.mask, p.count, Among(name, kind, (p.mask,))) for p in patterns]
