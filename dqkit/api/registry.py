@@ -43,11 +43,18 @@ class Registry:
         return f"Registry({self._database.name!r})"
 
     def load(
-        self, table: Any, source: str, columns: Mapping[str, str] | None = None, **read_options: Any
+        self,
+        table: Any,
+        source: str,
+        columns: Mapping[str, str] | None = None,
+        *,
+        again: bool = False,
+        **read_options: Any,
     ) -> loading.Loaded:
         """Add a batch from `source`, in one transaction. The options are those of `dqkit.read`.
 
         `columns` maps activity_id, name, street, city, state and zip to the table's own names.
+        A batch that was loaded before is passed over, unless `again` is set.
         """
         if not (source := source.strip()) or len(source) > 100 or not source.isprintable():
             raise DqkitError("The source needs a name of 1 to 100 printable characters.")
@@ -56,7 +63,7 @@ class Registry:
         file = ", ".join(path.name for path in opened.paths[:3]) or opened.name
         with writing(self._database, create=True) as store:
             rules, rematched = follow_rules(store, self._rules)
-            loaded = loading.load(store, rules, batch, views.known_as(store, source), file)
+            loaded = loading.load(store, rules, batch, views.known_as(store, source), file, again)
         loaded.companies += rematched
         return loaded
 

@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     load.add_argument("file", metavar="FILE", help="the batch")
     load.add_argument("--source", required=True, metavar="NAME", help="who sent it")
     add_pairs(load, "--column", "FIELD=HEADER", "where the batch has a field, such as name=Firm")
+    load.add_argument("--again", action="store_true", help="load it even if it was loaded before")
     add_source_arguments(load)
     cleanse = command("cleanse", _cleanse)
     cleanse.add_argument(
@@ -56,7 +57,9 @@ def main(options: argparse.Namespace) -> int:
 def _load(registry: Registry, options: argparse.Namespace) -> object:
     """Add a batch of activities, and match their companies."""
     columns = pairs(options.column)
-    return registry.load(options.file, options.source, columns, **read_options(options))
+    return registry.load(
+        options.file, options.source, columns, again=options.again, **read_options(options)
+    )
 
 
 def _cleanse(registry: Registry, options: argparse.Namespace) -> object:

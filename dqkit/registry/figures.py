@@ -72,8 +72,8 @@ def source(store: Store, name: str) -> Figures:
     batch = schema.batches.c
     batches = store.read(schema.batches.select().where(batch.source == name).order_by(batch.id))
     unusable = views.unusable(store, name)
-    reasons = unusable["_reason"].str.split("; ").explode().drop_nulls().alias("reason")
-    reasons = reasons.value_counts().sort("count", "reason", descending=[True, False])
+    each = unusable["_reason"].str.split("; ").explode().drop_nulls().alias("reason")
+    reasons = each.value_counts().sort("count", "reason", descending=[True, False])
     return {
         "source": views.sources(store, name).row(0, named=True),
         "batch_count": batches.height,

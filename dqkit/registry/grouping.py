@@ -21,7 +21,6 @@ class _Groups:
 
     def __init__(self, size: int) -> None:
         self._parent = list(range(size))
-        self._decided: set[int] = set()
         self._refused: dict[int, set[int]] = defaultdict(set)
         self._clashes: dict[int, set[int]] = defaultdict(set)
 
@@ -43,13 +42,11 @@ class _Groups:
             apart[b].add(a)
 
     def join(self, a: int, b: int, decided: bool = False) -> None:
-        """Join unless a reviewer refused, or spellings clash and nobody decided about them."""
+        """Join unless a reviewer refused. A clash of spellings stops all but a decision."""
         a, b = sorted((self.find(a), self.find(b)))
         if a == b or b in self._refused.get(a, ()):
             return
-        if decided or a in self._decided or b in self._decided:
-            self._decided.add(a)
-        elif b in self._clashes.get(a, ()):
+        if not decided and b in self._clashes.get(a, ()):
             return
         self._parent[b] = a
         for apart in (self._refused, self._clashes):
@@ -114,8 +111,12 @@ def _join_matches(groups: _Groups, pairs: pl.DataFrame, nodes: pl.DataFrame) -> 
     same = pairs.filter(pl.col("cost") <= SAME_UP_TO).sort("sum", "a", "b")
     matched = pl.concat([same["a"], same["b"]]).implode()
     clashes = pairs.filter("clash", pl.col("a").is_in(matched), pl.col("b").is_in(matched))
-    for a, b in clashes.select("a", "b").iter_rows():
-        groups.keep_apart(a, b, decided=False)
+    opposed = clashes.select("a", "b").rows()
+    # Once INC and LLC are decided to be one company, it takes further spellings of both.
+    pardoned = {end for a, b in opposed if groups.find(a) == groups.find(b) for end in (a, b)}
+    for a, b in opposed:
+        if a not in pardoned and b not in pardoned:
+            groups.keep_apart(a, b, decided=False)
 
     contested = rivals(pairs, nodes)
     clear = same.join(contested, ["a", "b"], "anti", maintain_order="left")

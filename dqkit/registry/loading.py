@@ -29,12 +29,18 @@ class Loaded:
     disqualified: int = 0
     """Of the rows that were added or corrected."""
     companies: Regrouped = field(default_factory=Regrouped)
+    seen_before: bool = False
 
     @property
     def unchanged(self) -> int:
         return self.rows - self.added - self.corrected - self.set_aside
 
     def __repr__(self) -> str:
+        if self.seen_before:
+            return (
+                f"This batch of {self.rows:,} rows was loaded before, and is passed over. To put "
+                f"it back over later corrections, use --again or again=True.\n{self.companies!r}"
+            )
         return (
             f"Rows: {self.rows:,} read, {self.added:,} added, {self.corrected:,} corrected, "
             f"{self.unchanged:,} unchanged, {self.set_aside:,} set aside; "
@@ -42,10 +48,12 @@ class Loaded:
         )
 
 
-def load(store: Store, rules: Standardiser, batch: pl.DataFrame, source: str, file: str) -> Loaded:
+def load(
+    store: Store, rules: Standardiser, batch: pl.DataFrame, source: str, file: str, again: bool
+) -> Loaded:
     fingerprint, table = digest(source, batch), schema.batches
-    if store.rows_by(table.c.digest, pl.Series([fingerprint])).height:
-        return Loaded(batch.height)
+    if not again and store.rows_by(table.c.digest, pl.Series([fingerprint])).height:
+        return Loaded(batch.height, seen_before=True)
     current = _current(store, source, batch["activity_id"])
     rows = batch.with_columns(batch_id=pl.lit(store.next_id(table), pl.Int64))
     typed = rules.apply(rows.select(_SPELLING).unique(maintain_order=True)).with_row_index("typed")

@@ -10,8 +10,6 @@ from dqkit.registry.matching import regroup, spellings_at
 from dqkit.registry.schema import FIELDS
 from dqkit.registry.store import Store
 
-Link = tuple[int, int, bool]
-
 
 def resolve(store: Store, company_id: int) -> int:
     """The id that a company goes by now."""
@@ -53,7 +51,7 @@ def _namesakes(store: Store) -> list[pl.DataFrame]:
     company = schema.companies.c
     active = company.activities > 0
     shared = sa.select(company.name_key).where(active).group_by(company.name_key)
-    query = sa.select(company["id", "name_key", "street", "city", "state", "zip", "place"])
+    query = sa.select(*company["id", "name_key", "street", "city", "state", "zip", "place"])
     found = store.read(
         query.where(active, company.name_key.in_(shared.having(sa.func.count() > 1)))
     )
@@ -82,7 +80,7 @@ def decide(store: Store, company_id: int, other_id: int, same: bool) -> None:
         advice = "" if same else " To part them, undo the merge or separate a spelling."
         raise DqkitError(f"{company_id} and {other_id} are one company already.{advice}")
     one, other = (_members(store, each) for each in ids)
-    _record(store, [(one[0], other[0], same)], "review")
+    _record(store, one, [other], same, "review")
 
 
 def undo(store: Store, company_id: int) -> None:
@@ -92,11 +90,23 @@ def undo(store: Store, company_id: int) -> None:
     if survivor == company_id:
         raise DqkitError(f"company {company_id} is not merged into another. Name the id that went.")
     merge, members = merges.sort("id").row(-1, named=True), _members(store, survivor)
-    leaving = [each for each in members if str(each) in merge["spellings"].split()]
+    # Other companies may have joined in the same stroke. Later spellings find their own side.
+    stroke = store.rows_by(schema.events.c.company_id, _homes(store, survivor))
+    stroke = stroke.filter(**{name: merge[name] for name in ("kind", "at", "cause", "other_id")})
+    stroke = stroke.filter(pl.col("other_spellings").eq_missing(merge["other_spellings"]))
+    others = stroke.filter(pl.col("company_id") != company_id)["spellings"]
+    recorded = [merge["spellings"], merge["other_spellings"] or "", *others]
+    leaving, *staying = (
+        [each for each in members if each in side]
+        for side in (set(map(int, ids.split())) for ids in recorded)
+    )
     rest = [each for each in members if each not in leaving]
-    # Spellings that came after the merge are left to find their own side.
-    staying = [each for each in rest if str(each) in (merge["other_spellings"] or "").split()]
-    _part(store, leaving, staying or rest[:1], f"undoing the merge of {company_id}")
+    staying = [side for side in staying if side] or [rest[:1]]
+    _record(store, leaving, staying, same=False, cause=f"undoing the merge of {company_id}")
+
+
+def _homes(store: Store, company_id: int) -> pl.Series:
+    return store.rows_by(schema.spellings.c.company_id, pl.Series([company_id]))["home_id"]
 
 
 def separate(store: Store, spelling_id: int) -> int:
@@ -106,12 +116,13 @@ def separate(store: Store, spelling_id: int) -> int:
         raise DqkitError(f"no company has a spelling {spelling_id}. See a company's report.")
     members = store.rows_by(schema.spellings.c.company_id, found["company_id"]).sort("id")
     # Its twins go with it, and so does what a service answered about it.
-    leaving = members.join(found, ["name", "street", "place"], "semi", nulls_equal=True)
-    if leaving.height == members.height:
+    typed = members.filter(pl.col("answers").is_null())
+    leaving = typed.join(found, ["name", "street", "place"], "semi", nulls_equal=True)
+    if leaving.height in (0, typed.height):
         leaving = found
     leaving = pl.concat([leaving, members.join(leaving.select(answers="id"), "answers", "semi")])
     staying = members.join(leaving, "id", "anti")
-    _part(store, sorted(set(leaving["id"])), sorted(staying["id"]), "review")
+    _record(store, sorted(set(leaving["id"])), [sorted(staying["id"])], False, "review")
     return int(store.rows_by(schema.spellings.c.id, found["id"])["company_id"].item())
 
 
@@ -123,14 +134,12 @@ def _members(store: Store, company_id: int) -> list[int]:
     return found.sort(pl.col("home_id") != company_id, "id")["id"].to_list()
 
 
-def _part(store: Store, one: list[int], other: list[int], cause: str) -> None:
-    if not one or not other:
+def _record(store: Store, one: list[int], others: list[list[int]], same: bool, cause: str) -> None:
+    """Decide about whole sides of spellings, each of which stays together from now on."""
+    if not one or not all(others):
         raise DqkitError("there is nothing to part: all of the company is on one side.")
-    within = [(side[0], each, True) for side in (one, other) for each in side[1:]]
-    _record(store, [*within, (one[0], other[0], False)], cause)
-
-
-def _record(store: Store, links: list[Link], cause: str) -> None:
+    links = [(side[0], each, True) for side in (one, *others) for each in side[1:]]
+    links += [(one[0], other[0], same) for other in others]  # last, since the latest prevails
     rows = pl.DataFrame(links, ["spelling_id", "other_id", "same"], orient="row").cast(pl.Int64)
     store.append(schema.decisions, rows)
     named = store.rows_by(schema.spellings.c.id, pl.concat([rows["spelling_id"], rows["other_id"]]))

@@ -72,8 +72,7 @@ class Store:
         return rows.with_columns(id=pl.int_range(pl.len()) + self.next_id(table))
 
     def setting(self, name: str) -> str | None:
-        table = schema.settings
-        return self.connection.scalar(sa.select(table.c.value).where(table.c.name == name))
+        return next(iter(self.rows_by(schema.settings.c.name, pl.Series([name]))["value"]), None)
 
     def set(self, name: str, value: str) -> None:
         self.delete_by(schema.settings.c.name, pl.Series([name]))

@@ -16,6 +16,7 @@ from dqkit.registry.schema import FIELDS, TYPED
 from dqkit.registry.store import Store
 
 _activity, _spelling, _company = schema.activities.c, schema.spellings.c, schema.companies.c
+_ADDED = ("_reason", "_row", "_rule")
 _LINKED = schema.activities.join(schema.spellings, _spelling.id == _activity.spelling_id)
 
 
@@ -24,7 +25,7 @@ def _as_typed(table: sa.Table) -> list[Any]:
 
 
 COMPANIES = (
-    sa.select(_company.id.label("company_id"), _company[*FIELDS, "status", "activities"])
+    sa.select(_company.id.label("company_id"), *_company[*FIELDS, "status", "activities"])
     .where(_company.activities > 0)
     .order_by(_company.id)
 )
@@ -35,7 +36,7 @@ ACTIVITIES = (
     .order_by(_activity.batch_id, _activity.row)
 )
 EVENTS = sa.select(
-    schema.events.c[
+    *schema.events.c[
         "at", "kind", "company_id", "other_id", "activities", "other_activities", "cause"
     ]
 ).order_by(schema.events.c.id)
@@ -52,7 +53,7 @@ def merged_ids(store: Store) -> pl.DataFrame:
 
 def spellings(store: Store, company_ids: pl.Series) -> pl.DataFrame:
     """These companies' spellings as typed, and `why` each belongs to its company."""
-    query = sa.select(_company[*FIELDS], _company.id.label("company_id"))
+    query = sa.select(*_company[*FIELDS], _company.id.label("company_id"))
     records = store.read_by(query, _company.id, company_ids)
     found = store.rows_by(_spelling.company_id, company_ids)
     found = found.filter((pl.col("activities") > 0) | (pl.col("amended") != ""))
@@ -111,7 +112,7 @@ def known_as(store: Store, source: str, must_exist: bool = False) -> str:
 def unusable(store: Store, source: str) -> pl.DataFrame:
     """A source's records that its owner has to mend, in a shape that can be loaded again."""
     source = known_as(store, source, must_exist=True)
-    kept = sa.select(_activity["activity_id", "fields", "batch_id", "row"], _spelling.reason)
+    kept = sa.select(*_activity["activity_id", "fields", "batch_id", "row"], _spelling.reason)
     kept = kept.add_columns(*_as_typed(schema.spellings)).select_from(_LINKED)
     kept = kept.where(_activity.source == source, _spelling.reason.is_not(None))
     # A repeated id stays a question until a later batch has sent a new record under that id.
@@ -130,7 +131,7 @@ def superseded(store: Store, source: str) -> pl.DataFrame:
 def _superseded(source: str) -> Any:
     table = schema.superseded
     columns = table.c["activity_id", "fields", "batch_id", "row", "reason"]
-    return sa.select(columns, *_as_typed(table)).where(table.c.source == source)
+    return sa.select(*columns, *_as_typed(table)).where(table.c.source == source)
 
 
 def _as_sent(store: Store, found: pl.DataFrame) -> pl.DataFrame:
@@ -141,7 +142,9 @@ def _as_sent(store: Store, found: pl.DataFrame) -> pl.DataFrame:
     table = found.select("activity_id", *FIELDS)
     for name in dict.fromkeys(name for record in records for name in record):
         values = [record.get(name) for record in records]
-        table = table.hstack([pl.Series(unused_name(name, table.columns), values, pl.String)])
+        table = table.hstack(
+            [pl.Series(unused_name(name, [*table.columns, *_ADDED]), values, pl.String)]
+        )
     return table.hstack(
         found.select(_reason="reason", _row="row", _rule="loading " + pl.col("file"))
     )

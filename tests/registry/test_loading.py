@@ -25,6 +25,7 @@ def test_loading_a_batch_twice_changes_nothing_even_after_a_correction(url, batc
     before = contents(url)
     assert registry.load(first[::-1], "Air ").unchanged == 3
     assert contents(url) == before
+    assert registry.load(first, "air", again=True).corrected == 1
 
 
 def test_overlapping_batches_add_only_what_is_new(local, batch):

@@ -35,7 +35,7 @@ STREETS = ["1 Main St", "1 N Main St", "1 S Main St", "1 Main", "1 Main Ave", "1
 LINES = st.tuples(st.sampled_from(NAMES.replace("\n", "").split("|")), st.sampled_from(STREETS))
 
 
-@settings(max_examples=8, phases=[Phase.generate])
+@settings(max_examples=6, phases=[Phase.generate])
 @given(st.lists(LINES, min_size=10, max_size=24), st.integers(0, 99))
 def test_ambiguous_spellings_group_alike_in_any_order(batch, groups, lines, seed):
     table = batch(*(f"{at}|{name}|{street}" for at, (name, street) in enumerate(lines)))

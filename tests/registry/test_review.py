@@ -47,6 +47,14 @@ def test_undoing_the_later_merge_keeps_the_earlier(local, batch):
     assert [local.resolve(each) for each in (1, 2, 3)] == [1, 2, 2]
 
 
+def test_an_undo_also_frees_a_company_that_the_merge_drew_in(local, batch, groups):
+    local.load(batch("a|Acme", "b|Acme Inc", "c|Acme LLC"), "air")
+    local.merge(2, 3)
+    assert groups(local) == "a b c"
+    local.undo(3)
+    assert local.activities()["company_id"].to_list() == [1, 2, 3]
+
+
 def test_a_spelling_that_bridges_two_companies_merges_them(local, batch, groups):
     local.load(batch("a|Nrthstr Dairy", "b|Northstar Diaryy"), "air")
     assert groups(local) == "a, b"

@@ -84,12 +84,12 @@ def _plausible(left: pl.DataFrame, right: pl.DataFrame) -> pl.Series:
     shorter = pl.min_horizontal(one.str.len_chars(), other.str.len_chars())
     near = pl.Series(common, dtype=pl.Int64) + 1 + pl.min_horizontal(shorter // 6, 3) >= shorter
     words = [side["core"].str.split(" ").list.eval(pl.element().sort()) for side in (left, right)]
-    digits = [side["key"].str.replace_all(r"[\D0]", "") for side in (left, right)]
+    digits = [pl.lit(side["key"].str.replace_all(r"[\D0]", "")) for side in (left, right)]
     agree = digits[0].str.contains(digits[1], literal=True)
     agree |= digits[1].str.contains(digits[0], literal=True)
     filled = (left["key"] != "") & (right["key"] != "")
     trade = left["key"].str.contains("|", literal=True) | right["key"].str.contains(r"\|")
-    return pl.select(filled & agree & (near | (words[0] == words[1]) | trade)).to_series()
+    return pl.select(agree & filled & (near | (words[0] == words[1]) | trade)).to_series()
 
 
 def _judge(one: Parts, other: Parts) -> Gap:
