@@ -199,3 +199,37 @@ def test_joined_rows_can_be_traced_to_their_sources(csv_file, tmp_path):
         (1, 2),
         (2, 3),
     ]
+
+
+def test_what_openrefines_menus_write_on_a_real_table(shared, theirs):
+    def added(name, grel, base):
+        place = {"baseColumnName": base, "newColumnName": name, "columnInsertIndex": 2}
+        return op("column-addition", expression=grel, onError="keep-original", **place)
+
+    all_blank = "(filter(row.columnNames,cn,isNonBlank(cells[cn].value)).length()==0).toString()"
+    quotes = r"""value.replace(/[\u2018\u2019\u201A]/,"\\'").replace(/[\u201C\u201D]/,"\\\"")"""
+    joined = "join ([coalesce(cells['Language'].value,''),coalesce(cells['ISSNs'].value,'')],'/')"
+    authors = {"columnName": "Authors", "keyColumnName": "Title", "separator": "|"}
+    by_title = {"criteria": [{"valueType": "string", "column": "Title"}]}
+    operations = [
+        op("row-removal", engineConfig=picked("", all_blank, "true")),
+        transform("Title", quotes),
+        transform("Publisher", r"value.replace(/[\p{Zs}\s]+/,' ')"),
+        op("multivalued-cell-split", mode="separator", regex=False, **authors),
+        transform("Authors", "value.toTitlecase().split(' ').reverse().join(', ')"),
+        added("key", "value.fingerprint()", "Authors"),
+        op(
+            "row-flag",
+            flagged=True,
+            engineConfig=picked("key", "facetCount(value, 'value', 'key') > 1", True),
+        ),
+        added("repeat", "row.flagged", "key"),
+        op("row-reorder", mode="record-based", sorting=by_title),
+        op("multivalued-cell-join", **authors),
+        transform("Date", "value.toDate('dd/MM/yyyy')"),
+        added("month", "value.toString('MMMM yyyy')", "Date"),
+        added("joined", joined, "Language"),
+        transform("Licence", '""', engineConfig=picked("Title", "value.split(' ')", "of")),
+    ]
+    source = shared / "data" / "real" / "doaj-article-sample.csv"
+    assert ours(source, dqkit.import_openrefine(operations, source)) == theirs(source, operations)

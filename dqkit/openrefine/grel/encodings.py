@@ -133,7 +133,7 @@ def _reinterpret(text: str, target: str, source: str | None = None) -> str:
 
 
 @function("parseJson", "printed any*", lenient=True)
-def _parse_json(text: str) -> Value:
+def _parse_json(text: str, *_: Value) -> Value:
     text = text.lstrip(" \t\r\n")
     if not text:
         return Json(NO_JSON)
