@@ -3,7 +3,7 @@
 the IEEE, FinanceDatabase and Chicago's licences; addresses and slips are seeded. One facility in a
 hundred has the same registered agent's address. Then five daily batches of 500, a tenth of them
 of new facilities, go into both registries in turn, through the command and through
-`Registry.load` in a running process; the figures are medians. Precision and recall are pairwise,
+`Registry.load` in a running process; the figures are means. Precision and recall are pairwise,
 over the activities that were not disqualified, before any review. There is no peer.
 """
 
@@ -66,7 +66,7 @@ def _figures(folder: Path, large_url: str, small_url: str, size: int) -> list[st
         small.day(number)
 
     def ratio(against_all: list[float], against_a_tenth: list[float]) -> str:
-        one, other = statistics.median(against_all), statistics.median(against_a_tenth)
+        one, other = statistics.mean(against_all), statistics.mean(against_a_tenth)
         return f"{one:.2f} s / {other:.2f} s = {one / other:.2f}"
 
     return [

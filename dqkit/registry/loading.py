@@ -11,6 +11,7 @@ from dqkit.registry.matching import Regrouped, regroup, spellings_at
 from dqkit.registry.schema import TYPED
 from dqkit.registry.standardising import Standardiser
 from dqkit.registry.store import Store
+from dqkit.registry.twins import find_twins, join_twins
 
 REPEATED = "activity_id occurs again in the same batch, with other values"
 CORRECTED = "a later batch corrected it"
@@ -60,9 +61,7 @@ def load(
     rows = rows.join(typed.select(*_SPELLING, "typed", "reason"), _SPELLING, nulls_equal=True)
     rows, replaced, aside = _settle(rows, current)
 
-    stored = _stored(store, typed.join(rows, "typed", "semi")["place"], replaced)
-    spellings, rows = _with_spellings(store, stored, typed, rows, replaced)
-    companies = regroup(store, spellings, stored, f"a batch from {source}")
+    rows, companies = _match(store, typed.join(rows, "typed", "semi"), rows, replaced, source)
 
     ours = schema.activities.c.source == source
     store.delete_by(schema.activities.c.activity_id, replaced["activity_id"], ours)
@@ -115,11 +114,23 @@ def _settle(
     return rows, current.join(rows, "activity_id", "semi"), pl.concat(aside).sort("row")
 
 
-def _stored(store: Store, places: pl.Series, replaced: pl.DataFrame) -> pl.DataFrame:
-    """The stored spellings that the new and the replaced activities can affect."""
+def _match(
+    store: Store, typed: pl.DataFrame, rows: pl.DataFrame, replaced: pl.DataFrame, source: str
+) -> tuple[pl.DataFrame, Regrouped]:
+    """Store the spellings with their companies, and give the rows their `spelling_id`."""
+    twins, table = find_twins(store, typed), schema.spellings.c
+    places = pl.concat([typed.join(twins, "place", "anti")["place"], replaced["place"]])
     unplaced = replaced.filter(pl.col("place").is_null())["spelling_id"]
-    placed = spellings_at(store, pl.concat([places, replaced["place"]]))
-    return pl.concat([placed, store.rows_by(schema.spellings.c.id, unplaced)])
+    stored = pl.concat([spellings_at(store, places), store.rows_by(table.id, unplaced)])
+    twins = twins.join(stored, "place", "anti")
+    quiet = store.rows_by(table.company_id, twins["company_id"])
+
+    spellings, rows = _with_spellings(store, pl.concat([stored, quiet]), typed, rows, replaced)
+    companies = regroup(
+        store, spellings.join(quiet, "place", "anti"), stored, f"a batch from {source}"
+    )
+    join_twins(store, spellings.join(quiet, "place", "semi"), quiet, twins)
+    return rows, companies
 
 
 def _with_spellings(
@@ -131,9 +142,7 @@ def _with_spellings(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The spellings with the new ones and new counts, and the rows with their `spelling_id`."""
     known = stored.filter(pl.col("answers").is_null(), pl.col("place").is_not_null())
-    typed = typed.join(rows, "typed", "semi").join(
-        known.select("id", *_SPELLING), _SPELLING, "left", nulls_equal=True
-    )
+    typed = typed.join(known.select("id", *_SPELLING), _SPELLING, "left", nulls_equal=True)
     new = store.numbered(schema.spellings, typed.filter(pl.col("id").is_null()).sort("typed"))
     ids = pl.concat([typed.drop_nulls("id"), new]).select("typed", spelling_id="id")
     rows = rows.join(ids, "typed")
