@@ -1,5 +1,5 @@
 """`python -m dqkit` is the `dqkit` command."""
 
-from dqkit.cli import main
+from dqkit.cli import program
 
-raise SystemExit(main())
+program()

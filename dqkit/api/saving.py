@@ -10,7 +10,7 @@ import polars as pl
 from dqkit.engine.folder import SUMMARY, fingerprints, staged
 from dqkit.engine.run import Run
 from dqkit.engine.running import run_in_memory, run_streaming, users_columns
-from dqkit.errors import WriteError, hint
+from dqkit.errors import ReadError, WriteError, hint
 from dqkit.io import Source, open_writer, replace_file
 from dqkit.rules.planning import Plan
 
@@ -30,7 +30,7 @@ def stream_to_folder(
         else:
             with open_writer(staging / name, schema) as writer:
                 run = run_streaming(plan, source, writer.write, profiled=report)
-            run.clean = _scan(_local(folder).resolve() / name, schema)
+            run.clean = _scan(staging / name, _local(folder).resolve() / name, schema)
         _write_account(run, staging, report)
     return run
 
@@ -60,10 +60,20 @@ def _reads_back(name: str, schema: pl.Schema) -> bool:
     return name.endswith(".parquet") or (name.endswith(".csv") and simple and len(schema) > 1)
 
 
-def _scan(path: Path, schema: pl.Schema) -> pl.LazyFrame:
+def _scan(written: Path, path: Path, schema: pl.Schema) -> pl.LazyFrame:
+    """The rows of the file `written`, once it has moved to `path`."""
+    stamp = written.stat().st_mtime_ns
+
+    def unchanged() -> pl.DataFrame:
+        if not path.exists() or path.stat().st_mtime_ns != stamp:
+            raise ReadError(f"{path} is no longer the file that this run wrote. Run it again.")
+        return schema.to_frame()
+
     if path.suffix == ".parquet":
-        return pl.scan_parquet(path, glob=False, hive_partitioning=False)
-    return pl.scan_csv(path, schema=schema, glob=False)
+        rows = pl.scan_parquet(path, glob=False, hive_partitioning=False, schema=schema)
+    else:
+        rows = pl.scan_csv(path, schema=schema, glob=False)
+    return pl.concat([pl.defer(unchanged, schema=schema), rows], parallel=False)
 
 
 def _write(table: pl.LazyFrame, path: Path) -> None:

@@ -1,6 +1,7 @@
 """The `dqkit` command. Each subcommand is a module with `add_arguments` and `main`."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -31,8 +32,6 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one subcommand. The status is 0 when done, 1 for a failed gate, 2 for bad input."""
-    # No command multiplies large matrices, and the threads for that would spin at start-up.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:] if arguments is None else arguments
     parser = _Parser(prog="dqkit", description="Cleanse tables with rule files.")
     parser.add_argument("--version", action="version", version=f"dqkit {__version__}")
@@ -53,3 +52,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrupted. Earlier output is intact.", file=sys.stderr)
         return 130
+    except Exception:
+        # Python's own status would be 1, which a scheduler takes for a failed gate.
+        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        return 3
+
+
+def program() -> NoReturn:
+    """`main` as a process of its own."""
+    # Both only slow the start: idle threads for matrices, and a search of every installed package.
+    # JupyterLab would hand them on to the user's own kernels.
+    if sys.argv[1:2] != ["lab"]:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    # Imports make many objects and little garbage, and at exit the system frees everything.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

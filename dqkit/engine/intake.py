@@ -52,7 +52,7 @@ def as_read(batch: pl.DataFrame) -> pl.DataFrame:
         batch = pl.DataFrame([*(batch[old].alias(new) for old, new in names.items()), batch[ROW]])
     elif EXTRA in batch or FAULT in batch:
         batch = frame_of(batch, [*names, ROW])
-    return batch.with_columns(extra.alias(EXTRA), fault.alias(FAULT))
+    return batch.rechunk().with_columns(extra.alias(EXTRA), fault.alias(FAULT))
 
 
 def _surplus_as_text(lists: pl.Series) -> pl.Series:

@@ -47,7 +47,7 @@ class Stepper:
 
     def __init__(self, source: Source, given: Scope | None = None) -> None:
         self.source, self.given = source, given or Scope()
-        self.records = as_read(source.collect()).rechunk()
+        self.records = as_read(source.collect())
         """Every record as it was read. The record with `ROW` n is at position n - 1."""
         self._read = Stage(0, *admit(self.records))
         self._stages: OrderedDict[int, Stage] = OrderedDict()

@@ -65,6 +65,13 @@ def test_streaming_and_saving_later_give_the_same(job, format):
     pd.testing.assert_frame_equal(dqkit.read(f"a/clean.{format}"), dqkit.read(f"b/clean.{format}"))
 
 
+def test_a_result_never_shows_the_rows_of_a_later_run(job):
+    first = dqkit.clean("in.csv", "rules.yml", out="out", report=False)
+    job("--set", "p=!")
+    with pytest.raises(dqkit.DqkitError, match="no longer the file"):
+        len(first.clean)
+
+
 def test_fixed_rows_can_be_fed_in_again(job, tmp_path):
     (tmp_path / "in.csv").write_text("id,n,_row\na,1,r\nb,2,r\nc,x,r\nd,4,r,5\n")
     job()
