@@ -115,6 +115,10 @@ def swapped(chance: random.Random, rows: Rows, row: int, column: int) -> None:
     cells[column], cells[other] = cells[other], cells[column]
 
 
+def copied(chance: random.Random, rows: Rows, row: int, column: int) -> None:
+    rows[row][column] = rows[row][column - 1 if column else 1]
+
+
 def recased(chance: random.Random, rows: Rows, row: int, column: int) -> None:
     text = rows[row][column]
     rows[row][column] = (

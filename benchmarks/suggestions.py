@@ -25,6 +25,8 @@ _ERRORS = [
     ("Missing values", measures.gap, 0.02),
     ("Values from another row", measures.borrowed, 0.02),
     ("Values swapped with a neighbour", measures.swapped, 0.02),
+    ("Values copied from a neighbour", measures.copied, 0.02),
+    ("Typos, gaps and other rows' values together", measures.mixed, 0.05),
     ("Letter case", measures.recased, 0.02),
 ]
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,11 @@ import polars as pl
 from dqkit.dictionary import reference
 from dqkit.dictionary.category import ANY, Category, entry_table
 from dqkit.errors import DqkitError, LimitError, hint
-from dqkit.frames import as_text, find_column
+from dqkit.frames import FAULT, ROW, as_text, loose_name
 from dqkit.io import open_source, read_text
 
 VERSION = 1
-MAX_BYTES = 50 * 2**20
+MAX_BYTES, MAX_SPELLINGS = 50 * 2**20, 2_000_000
 _BUILTIN = Path(__file__).with_name("builtin.yml")
 _DEFINITIONS = ("values", "keywords", "regex", "interval")
 _OPTIONS = (*_DEFINITIONS, "determines", "complete", "personal")
@@ -90,29 +91,45 @@ def _from_yaml(path: Path) -> dict[str, Any]:
 
 def _from_table(path: Path) -> dict[str, Any]:
     """A row per `value`, with any of `category`, `language`, `means`, `parent`, `determines`."""
-    source = open_source(path, header=True)
-    table, names = source.collect(), list(source.schema)
-    try:
-        find_column("value", names)
-    except DqkitError as error:
-        raise DqkitError(f"{path}: {error}") from None
-    texts = {name.strip().lower(): as_text(table[name]).str.strip_chars() for name in names}
+    rows = _rows(path)
     described: dict[str, Any] = {}
     things: dict[tuple[str, str], dict[str, Any]] = {}
-    for row in pl.DataFrame(texts).drop_nulls("value").iter_rows(named=True):
-        name, meant = row.get("category") or path.stem, row.get("means") or row["value"]
+    for row in rows:
+        name, meant = loose_name(row.get("category") or path.stem), row.get("means") or row["value"]
         fields = described.setdefault(name, {"values": []})
-        if (name, meant) not in things:
-            fields["values"].append(things.setdefault((name, meant), {}))
-        thing = things[name, meant]
-        spellings = thing.setdefault((row.get("language") or ANY).lower(), [])
-        spellings.insert(0 if row["value"] == meant else len(spellings), row["value"])
+        if (thing := things.get((name, loose_name(meant)))) is None:
+            thing = things[name, loose_name(meant)] = {}
+            fields["values"].append(thing)
+        language = loose_name(row.get("language") or ANY)
+        spellings = thing.setdefault(language, [])
+        is_preferred = loose_name(row["value"]) == loose_name(meant)
+        spellings.insert(0 if is_preferred else len(spellings), row["value"])
         thing |= {"parent": row["parent"]} if row.get("parent") else {}
-        fields |= {"determines": row["determines"]} if row.get("determines") else {}
-    for (_, meant), thing in things.items():
-        if not any(meant in spellings for key, spellings in thing.items() if key != "parent"):
-            thing.setdefault(ANY, []).insert(0, meant)
+        fields |= {"determines": loose_name(row["determines"])} if row.get("determines") else {}
     return described
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    source = open_source(path, header=True)
+    table = source.collect()
+    if FAULT in table.columns and (bad := table.drop_nulls(FAULT)).height:
+        raise DqkitError(f"{path}: row {bad[ROW][0]} is malformed: {bad[FAULT][0]}.")
+    texts = {
+        loose_name(name): as_text(table[name].alias("text")).str.strip_chars()
+        for name in source.schema
+    }
+    rows = [row for row in pl.DataFrame(texts).iter_rows(named=True) if row.get("value")]
+    if not rows:
+        raise DqkitError(f'{path}: a dictionary needs a column "value" with the valid values.')
+    listed = {(row.get("category"), loose_name(row["value"])) for row in rows}
+    # A preferred spelling may stand only under "means".
+    unlisted = {(row.get("category"), row["means"]): row for row in rows if row.get("means")}
+    first = [
+        row | {"value": meant}
+        for (name, meant), row in unlisted.items()
+        if (name, loose_name(meant)) not in listed
+    ]
+    return first + rows
 
 
 def _category(name: str, fields: Any, builtin: bool) -> Category:
@@ -127,7 +144,10 @@ def _category(name: str, fields: Any, builtin: bool) -> Category:
     if not load and not any(fields.get(key) for key in _DEFINITIONS):
         raise ValueError("give it values, keywords, a regex or an interval.")
     if fields.get("values"):
-        load = partial(entry_table, list(_entries(fields["values"])))
+        entries = list(islice(_entries(fields["values"]), MAX_SPELLINGS + 1))
+        if len(entries) > MAX_SPELLINGS:
+            raise LimitError(f'The category "{name}" has over {MAX_SPELLINGS:,} spellings.')
+        load = partial(entry_table, entries)
     return Category(
         name,
         load,

@@ -111,6 +111,14 @@ def _check_range(draft: Draft, column: Column) -> None:
     low, high = numbers.quantile(0.002, "higher") or 0.0, numbers.quantile(0.998, "lower") or 0.0
     if not 0 < high - low < 1e15:
         return
+    if (
+        0 <= low < high <= 60
+        and column.counts.height == high - low + 1
+        and column.counts["count"][-1] >= 10
+    ):
+        step = {"range": {"columns": [column.name], "min": int(low), "max": int(high)}}
+        draft.check(step, "Each whole number between these bounds is frequent, and no other.")
+        return
     # Room for the next batch, at round numbers; what was never negative stays so.
     margin = (high - low) / 2
     unit = Decimal(10) ** math.floor(math.log10(margin))

@@ -8,6 +8,7 @@ from dqkit.errors import DqkitError
 from dqkit.frames import FAULT, ROW, data_columns, find_column, loose_name
 from dqkit.io import open_source
 from dqkit.rules.cells import present_text, typed_like
+from dqkit.rules.decimals import exact_number
 
 
 def read_examples(examples: Any, table: pl.DataFrame) -> pl.DataFrame | None:
@@ -36,7 +37,7 @@ def read_examples(examples: Any, table: pl.DataFrame) -> pl.DataFrame | None:
 
 def _row_numbers(given: pl.Series, existing: pl.Series, where: str) -> pl.Series:
     texts = present_text(given).str.strip_chars()
-    rows = texts.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
+    rows = exact_number(texts, pl.Int64())
     if (unknown := texts.filter(~rows.is_in(existing.implode()).fill_null(False))).len():
         raise DqkitError(
             f'{where} have the _row "{unknown[0] or ""}", but it is no well-formed row. '

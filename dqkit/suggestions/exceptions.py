@@ -45,7 +45,11 @@ def established(layout: Layout, votes: pl.DataFrame) -> pl.DataFrame:
         main=pl.col("value").sort_by("rows", "value").last().over(group),
         most=_ROWS.max().over(group),
     )
-    expected = _TOTAL * pl.col("rate") * pl.col("share")
+    # What slips in from another column of the row is the same for all the rows of a key.
+    own = votes.filter(is_majority()).select(*layout.key, "value").unique().with_columns(own=True)
+    ranked = ranked.join(own, [*layout.key, "value"], "left")
+    is_own = pl.col("own").fill_null(False) | (pl.col("value") == pl.col("0"))
+    expected = _TOTAL * pl.col("rate") * pl.when(is_own).then(1).otherwise("share")
     recurring = ranked.filter(
         ~is_majority(), _ROWS > 1, expected + 3.5 * expected.sqrt() + 0.9 < _ROWS
     )

@@ -57,6 +57,14 @@ def undress_numbers(draft: Draft) -> None:
         if column.share(r"^[^0-9]{0,4}[0-9][0-9,.]*[^0-9]*$") >= 0.6 and column.non_numbers.height:
             _decimal_commas(draft, column)
             _units(draft, draft.column(column.name))
+        if 0 < column.share(r"^-?[0-9]+\.0$") < 0.5 and column.share(r"^-?[0-9]+(\.0)?$") > 0.9:
+            _whole_numbers(draft, draft.column(column.name))
+
+
+def _whole_numbers(draft: Draft, column: Column) -> None:
+    if not column.distinct.str.contains(r"\.[0-9]*[1-9]").any():
+        step = {"replace": {"columns": [column.name], "regex": r"^(-?[0-9]+)\.0$", "with": "$1"}}
+        draft.repair(step, "All are whole numbers, and most have no decimal point.", sure=True)
 
 
 def _decimal_commas(draft: Draft, column: Column) -> None:

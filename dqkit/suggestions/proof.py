@@ -91,6 +91,8 @@ class Proof:
     def _overrules(
         self, study: Study, name: str, found: pl.DataFrame, tally: Tally, has_twins: bool
     ) -> bool:
+        if _are_neighbours_values(self._draft, name, found):
+            return True
         if name in self._vouched:  # what a finer key left standing is no stray
             return False
         count = total(found)
@@ -155,6 +157,17 @@ class Proof:
         others = self._draft.neighbours(name, _WITNESSES) if column.missing >= 5 else []
         few_valued = (other for other in others if self._links.distinct[other.name] <= 30)
         return not any(_explains(other.texts, column.texts.is_null()) for other in few_valued)
+
+
+def _are_neighbours_values(draft: Draft, name: str, strays: pl.DataFrame) -> bool:
+    """Whether most stray values, each with its `count`, belong to an unlike column next door."""
+    column, borrowed = draft.column(name), pl.lit(False)
+    for other in draft.neighbours(name, 1):
+        theirs = other.distinct.head(50_000).implode()
+        is_unlike = column.sample.is_in(theirs).sum() <= 0.1 * len(column.sample)
+        if is_unlike and not (column.is_numeric and other.is_numeric):
+            borrowed |= pl.col("value").is_in(theirs)
+    return total(strays.filter(borrowed)) >= max(3, 0.7 * total(strays))
 
 
 def _explains(values: pl.Series, gaps: pl.Series) -> bool:

@@ -64,7 +64,7 @@ def test_injected_typos_are_repaired_precisely(shared, rate):
 
 
 @pytest.mark.parametrize(
-    "error", [measures.gap, measures.borrowed, measures.swapped, measures.recased]
+    "error", [measures.gap, measures.borrowed, measures.swapped, measures.copied, measures.recased]
 )
 def test_other_injected_errors(error):
     clean = measures.orders(1_200, seed=3)
