@@ -5,6 +5,7 @@ median of three. The servers run on this machine with their default settings. Th
 is an insert-or-update by key in which no row differs, run once.
 """
 
+import shutil
 import statistics
 import sys
 from pathlib import Path
@@ -43,6 +44,7 @@ def _race(url: str, folder: Path, rows: int, goal: str = "none") -> list[str]:
     ours = []
     for _ in range(3):
         _drop(url, "by_dqkit")
+        shutil.rmtree(folder / "run", ignore_errors=True)
         ours.append(run_process([*run, "by_dqkit"]))
     peer_url = with_driver(parse_url(url)).render_as_string(hide_password=False)
     peer = run_process([sys.executable, ROOT / "benchmarks/databases_pandas.py", peer_url])
