@@ -41,8 +41,8 @@ CREATE TABLE registry_batches (
 	disqualified INTEGER, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "registry_batches" VALUES(1,'inspections','inspections.csv','e515492cf40cec581e6ded6d85c7016fab568ce4ca653135726134108b68f20f','2027-01-02 11:42:20',14,14,0,2);
-INSERT INTO "registry_batches" VALUES(2,'permits','permits.csv','f1fc8b94d4aaf2136daae2f33bf9e870155029a874e30f627b3013c059d442af','2027-01-02 11:42:21',8,8,0,1);
+INSERT INTO "registry_batches" VALUES(1,'inspections','inspections.csv','e515492cf40cec581e6ded6d85c7016fab568ce4ca653135726134108b68f20f','2027-01-02 12:15:07',14,14,0,2);
+INSERT INTO "registry_batches" VALUES(2,'permits','permits.csv','f1fc8b94d4aaf2136daae2f33bf9e870155029a874e30f627b3013c059d442af','2027-01-02 12:15:08',8,8,0,1);
 CREATE TABLE registry_companies (
 	id INTEGER NOT NULL, 
 	name TEXT, 
@@ -77,8 +77,12 @@ CREATE TABLE registry_decisions (
 	same INTEGER, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "registry_decisions" VALUES(1,'2027-01-02 11:42:21',9,18,1);
-INSERT INTO "registry_decisions" VALUES(2,'2027-01-02 11:42:22',12,19,0);
+INSERT INTO "registry_decisions" VALUES(1,'2027-01-02 12:15:09',9,26,1);
+INSERT INTO "registry_decisions" VALUES(2,'2027-01-02 12:15:09',18,30,1);
+INSERT INTO "registry_decisions" VALUES(3,'2027-01-02 12:15:09',9,18,1);
+INSERT INTO "registry_decisions" VALUES(4,'2027-01-02 12:15:09',12,28,1);
+INSERT INTO "registry_decisions" VALUES(5,'2027-01-02 12:15:09',19,31,1);
+INSERT INTO "registry_decisions" VALUES(6,'2027-01-02 12:15:09',12,19,0);
 CREATE TABLE registry_doubts (
 	spelling_id INTEGER NOT NULL, 
 	other_id INTEGER NOT NULL, 
@@ -99,13 +103,13 @@ CREATE TABLE registry_events (
 	other_activities INTEGER, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "registry_events" VALUES(1,'2027-01-02 11:42:21','merge','review','18 30','9 26',10,6,1,1);
+INSERT INTO "registry_events" VALUES(1,'2027-01-02 12:15:09','merge','review','18 30','9 26',10,6,1,1);
 CREATE TABLE registry_settings (
 	name TEXT NOT NULL, 
 	value TEXT, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "registry_settings" VALUES('rules_digest','7201f5dec0f6883aa44f8996359209c8416cc9c1f5629c7f7959ee7454ad2ff8');
+INSERT INTO "registry_settings" VALUES('rules_digest','2995d7ba1b74826d3942a0fa799f7ef9eb19b2f0d37f65e75229f0ecbafcece7');
 CREATE TABLE registry_spellings (
 	id INTEGER NOT NULL, 
 	typed_name TEXT, 
