@@ -8,7 +8,7 @@ import polars as pl
 from dqkit.profiling.dates import with_dates
 from dqkit.rules.date_formats import DateReader, has_time, swaps_day_and_month
 from dqkit.suggestions.column import Column
-from dqkit.suggestions.draft import Draft
+from dqkit.suggestions.draft import Draft, total
 
 _EARLIEST_YEAR = 1940
 _LOOKED_AT = 5_000
@@ -29,7 +29,9 @@ def formats_of(counts: pl.DataFrame) -> tuple[Counter[str], Counter[str]]:
     values = counts.head(_LOOKED_AT).select("count", short="value", column=pl.lit(0))
     fitting: Counter[str] = Counter()
     proving: Counter[str] = Counter()
-    dated = with_dates(values)
+    day, month = pl.col("moment").str.slice(8, 2), pl.col("moment").str.slice(5, 2)
+    says_nothing = (day == month) & pl.col("format").str.contains("^%[dm].%[dm]")
+    dated = with_dates(values).with_columns(ambiguous=pl.col("ambiguous") | says_nothing)
     for spelling, count, ambiguous in (
         dated.drop_nulls("format").select("format", "count", "ambiguous").iter_rows()
     ):
@@ -55,6 +57,8 @@ def as_written(spelling: str, values: pl.Series) -> str:
         spelling,
         bare_date,
         spelling.replace("%d", "%-d"),
+        spelling.replace("%m", "%-m"),
+        spelling.replace("%H", "%-H").replace("%I", "%-I"),
         bare_date.replace("%H", "%-H").replace("%I", "%-I"),
     ]
     variants += [spelling.replace("%.f", "%.3f"), spelling.replace("%.f", "%.6f")]
@@ -65,48 +69,52 @@ def as_written(spelling: str, values: pl.Series) -> str:
 
 
 def _unify(draft: Draft, column: Column) -> None:
-    fitting, _ = formats_of(column.sample.value_counts(name="count"))
+    fitting, proving = formats_of(column.sample.value_counts(name="count"))
     main = max(sorted(fitting), key=fitting.__getitem__, default="%z")
     if "%z" in main:  # an offset would be rewritten as UTC
         return
     target = as_written(main, column.sample)
     moments = read(column.distinct, main)
-    unread = column.counts.filter(moments.is_null())
-    reshaped = column.counts.filter(moments.dt.to_string(target) != column.distinct)
-    fitting, proving = formats_of(unread)
-    garbled = int(unread.head(_LOOKED_AT)["count"].sum()) - fitting.total()
-    is_timed = has_time(main) and moments.dt.time().n_unique() - bool(moments.null_count()) > 1
-    others = [
-        spelling
-        for spelling in sorted(fitting, key=lambda each: (-proving[each], each))
-        if (has_time(spelling) or not is_timed)
-        and _can_convert(spelling, main, proving[spelling], garbled)
-    ]
-    others = _likelier_first(others, proving, unread["value"])
+    written = column.counts.with_columns(written=moments.dt.to_string(target))
+    reshaped = written.filter(pl.col("written") != pl.col("value"))
+    if total(reshaped) > 0.4 * column.present:  # such as 03-JAN-20, which no format writes
+        return
+    others, garbled = _other_formats(column.counts.filter(moments.is_null()), main, moments)
     fields: dict[str, Any] = {"columns": [column.name], "from": [main, *others], "to": target}
     if any("%y" in spelling for spelling in fields["from"]):
         first_year = moments.dt.year().quantile(0.01) if "%Y" in main else None
-        fields["earliest_year"] = (
-            max(1000, min(9900, int(first_year) - 5)) if first_year else _EARLIEST_YEAR
-        )
-    converted = sum(fitting[spelling] for spelling in others)
+        fields["earliest_year"] = max(1000, min(9900, int(first_year or _EARLIEST_YEAR) - 5))
     evidence = f"The main format is {target}."
-    if not converted and reshaped.is_empty():
+    if not others and reshaped.is_empty():
         draft.check({"date": fields}, evidence)
         return
+    step: dict[str, Any] = {"date": fields | {"on_fail": "flag"}}
+    bare = pl.col("value", "written").str.replace_all("0", "")
+    is_padding = (
+        reshaped.select(bare).select(pl.col("value") == pl.col("written")).to_series().all()
+    )
     # A day or month of one digit among garbled dates may have lost the other.
-    padding_is_safe = reshaped.is_empty() or (
-        reshaped["count"].sum() > 2 * garbled and not has_time(main)
-    )
-    if not padding_is_safe and converted:
-        fields["where"] = _all_but(column.name, reshaped["value"])
-    where = {"where": fields.pop("where")} if "where" in fields else {}
-    evidence += "" if converted else " Some values are padded differently."
-    draft.repair(
-        {"date": fields | {"on_fail": "flag"}, **where},
-        evidence,
-        sure=padding_is_safe or converted > 0,
-    )
+    can_reshape = reshaped.is_empty() or (is_padding and total(reshaped) > 2 * garbled)
+    if others and not can_reshape:
+        step["where"] = _all_but(column.name, reshaped["value"])
+    if others and not proving[main]:
+        draft.repair(step, f"{evidence} No value shows which is the day.", sure=False)
+    else:
+        draft.repair(step, evidence, sure=can_reshape or bool(others))
+
+
+def _other_formats(unread: pl.DataFrame, main: str, moments: pl.Series) -> tuple[list[str], int]:
+    """The formats that can safely become the main one, and the cells that fit no format."""
+    fitting, proving = formats_of(unread)
+    garbled = total(unread.head(_LOOKED_AT)) - fitting.total()
+    is_timed = moments.drop_nulls().dt.time().n_unique() > 1
+    others = [
+        spelling
+        for spelling in sorted(fitting, key=lambda each: (-proving[each], each))
+        if has_time(spelling) or not is_timed
+        if _can_convert(spelling, main, proving[spelling], garbled)
+    ]
+    return _likelier_first(others, proving, unread["value"]), garbled
 
 
 def _all_but(name: str, values: pl.Series) -> str:

@@ -16,7 +16,11 @@ def follow_layout(draft: Draft) -> None:
     for column in draft.text_columns():
         main, share = column.main_mask
         is_code = share >= 0.6 and main.count("9") >= 5 and not re.fullmatch(r"-?9+\.9+", main)
-        if not is_code or column.recognition.type == "date":
+        # Among amounts, marks are signs, brackets and decimal points.
+        is_amount = (
+            main.isdigit() and len(main) < 9 and not column.category and not column.share("^0")
+        )
+        if not is_code or is_amount or column.recognition.type == "date":
             continue
         odd = column.counts.filter(~column.distinct.str.contains(f"^{mask_regex(main)}$"))
         if odd.height:

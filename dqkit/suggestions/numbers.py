@@ -200,7 +200,11 @@ def _can_go(column: Column, dressed: pl.DataFrame, unit: str, spellings: list[st
     spaced = dressed["gap"] == " "
     if len(unit) == 1 and unit.isalpha() and not spaced.any() and dressed.height < 3:
         return False  # as likely a typo or a suffix
-    if unit not in _UNITS and unit.isalpha() and (dressed.height < 3 or not spaced.all()):
+    # An odd word may be another unit, as "months" is among ages, unless it names the column.
+    is_usual = unit in column.name.lower() or (
+        spaced.all() and total(dressed) > 0.1 * column.present
+    )
+    if unit not in _UNITS and unit.isalpha() and not is_usual:
         return False
     currencies = column.non_numbers["value"].str.extract(r"(\p{Sc})").drop_nulls().n_unique()
     says_more = any(_MEANINGFUL.search(text.partition(" ")[2]) for text in spellings)

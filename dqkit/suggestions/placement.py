@@ -93,6 +93,12 @@ def _move_back(
 
 def _are_unlike(home: Column, away: Column, sign: _Sign, rows: pl.Series) -> bool:
     """Two columns of like values, such as origin and destination, may trade places rightly."""
+    if (
+        away.listed
+        and away.listed.complete
+        and away.listed.accepts(away.texts.filter(rows).head(200)).all()
+    ):
+        return False
     if home.recognition.category != away.recognition.category:
         return True
     if away.is_numeric and home.is_numeric:

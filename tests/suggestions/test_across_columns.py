@@ -97,6 +97,13 @@ def test_a_return_journey_is_no_swap():
     assert repaired(frame("origin destination", rows)).rows() == rows
 
 
+def test_a_short_country_beside_no_state_did_not_slide(sales):
+    rows = [(state, "United States") for state in sales["state"].unique().sort()] * 4 + [
+        (None, "UK")
+    ] * 9
+    assert repaired(frame("state country", rows)).rows() == rows
+
+
 def test_arithmetic_is_found_with_its_exceptions(sales):
     wrong = sales.with_columns(sales["total"].clone().scatter([4, 9], "1.00"))
     rules = dqkit.suggest(wrong)

@@ -109,6 +109,11 @@ def test_repairs(usual, odd, right):
             [f"1.{minor}.{patch}" for minor in range(10, 20) for patch in range(100, 106)],
             ["11.2.100"],
         ),
+        ([f"{day:02}-JAN-20" for day in range(1, 29)], []),
+        ([f"{month}/{day:02}/2021" for month in range(1, 13) for day in (3, 14)], []),
+        ([f"01/{month:02}/2021" for month in range(1, 13)] * 3, ["2021-03-04"]),
+        ([str(age) for age in range(1, 90)], ["6 months", "9 months", "11 months"]),
+        ([str(amount) for amount in range(10_000, 90_000, 999)], ["(12345)", "-12345", "123.45"]),
         (["Hombre", "Mujer"] * 30, ["M"]),
     ],
 )
