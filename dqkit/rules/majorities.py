@@ -153,14 +153,18 @@ class Layout:
 
     def _best(self, cells: pl.DataFrame) -> pl.DataFrame:
         kind, is_key = pl.col("kind"), pl.col("column").is_in(self.key)
+        outlines = [pl.col(name).str.replace_all("[0-9]", "") for name in ("value", "expected")]
         scored = cells.group_by("at", "record").agg(
             agree=(kind == "same").sum() + (kind == "typo").sum() * 0.75,
             differ=kind.is_in(["foreign", "other"]).sum(),
             own=((kind == "same") | ~is_key).all(),
             new=((kind == "other") & is_key).any(),
+            renumbered=((kind == "typo") & is_key & (outlines[0] == outlines[1])).any(),
         )
         agree, differ, own = pl.col("agree"), pl.col("differ"), pl.col("own")
-        ranked = scored.filter(~pl.col("new"), own | (agree > 2 * differ))
+        # The next ZIP code has the same city and state, so a changed digit needs more witnesses.
+        vouched = ~pl.col("new") & (~pl.col("renumbered") | (agree > 3))
+        ranked = scored.filter(vouched, own | (agree > 2 * differ))
         ranked = ranked.sort("at", agree, own, "record", descending=[False, True, True, False])
         rival = pl.when(pl.col("at").shift(-1) == pl.col("at")).then(agree.shift(-1)).otherwise(0)
         ahead = ((agree > rival) & (agree > differ)) | (len(self.dependents) == 1)

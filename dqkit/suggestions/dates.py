@@ -1,5 +1,6 @@
 """Dates that are not in their column's main format."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -12,6 +13,7 @@ from dqkit.suggestions.draft import Draft, total
 
 _EARLIEST_YEAR = 1940
 _LOOKED_AT = 5_000
+_SPELT_OUT = [("fr", "%d %B %Y"), ("es", "%d de %B de %Y"), ("de", "%d. %B %Y"), ("de", "%d %B %Y")]
 
 
 def unify_dates(draft: Draft) -> None:
@@ -79,8 +81,14 @@ def _unify(draft: Draft, column: Column) -> None:
     reshaped = written.filter(pl.col("written") != pl.col("value"))
     if total(reshaped) > 0.4 * column.present:  # such as 03-JAN-20, which no format writes
         return
-    others, garbled = _other_formats(column.counts.filter(moments.is_null()), main, moments)
+    unread = column.counts.filter(moments.is_null())
+    others, garbled = _other_formats(unread, main, moments)
+    language = None
+    if garbled and not re.search("%[bBHI]", "".join([main, *others])):
+        language, spelt = _in_other_language(unread["value"].head(_LOOKED_AT))
+        others += spelt
     fields: dict[str, Any] = {"columns": [column.name], "from": [main, *others], "to": target}
+    fields |= {"language": language} if language else {}
     if any("%y" in spelling for spelling in fields["from"]):
         first_year = moments.dt.year().quantile(0.01) if "%Y" in main else None
         fields["earliest_year"] = max(1000, min(9900, int(first_year or _EARLIEST_YEAR) - 5))
@@ -115,6 +123,18 @@ def _other_formats(unread: pl.DataFrame, main: str, moments: pl.Series) -> tuple
         if _can_convert(spelling, main, proving[spelling], garbled)
     ]
     return _likelier_first(others, proving, unread["value"]), garbled
+
+
+def _in_other_language(values: pl.Series) -> tuple[str | None, list[str]]:
+    """The language and format that read most of the dates with a month's name, if any does."""
+    named = values.filter(values.str.contains(r"\p{L}{3}"))
+    found = {
+        (language, spelling): DateReader(spelling, None, None, language).read(named).count()
+        for language, spelling in _SPELT_OUT
+        if len(named)
+    }
+    best = max(found, key=found.__getitem__, default=None)
+    return (best[0], [best[1]]) if best and found[best] else (None, [])
 
 
 def _all_but(name: str, values: pl.Series) -> str:

@@ -28,10 +28,6 @@ class Offer:
     def entry(self) -> Entry:
         return Rules.of([self.suggestion.step]).steps[0]
 
-    @property
-    def changes(self) -> list[tuple[str | None, str | None]]:
-        return [(before, after) for _, before, after in self.suggestion.preview]
-
     def __repr__(self) -> str:
         return identity(self.entry)
 

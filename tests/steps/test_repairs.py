@@ -46,6 +46,17 @@ def test_a_row_with_the_wrong_key_is_not_rewritten(overrule, key, flagged):
     assert result.flags["row"].tolist() == flagged
 
 
+def test_a_neighbouring_key_is_no_typo():
+    fields = {
+        "key": "zip",
+        "columns": ["city", "state"],
+        "respell": ["zip"],
+        "known": [["97301", "Salem", "OR"]],
+    }
+    source = table(zip=["97302", "9730x"], city=["Salem"] * 2, state=["OR"] * 2)
+    assert cells(run(source, {"dependency": fields}), "zip") == ["97302", "97301"]
+
+
 def test_trust_follows_the_order_and_passes_over_malformed_values():
     source = table(
         k=[*"aaabbc"],
