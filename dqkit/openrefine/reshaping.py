@@ -8,7 +8,7 @@ from dqkit.openrefine.grel.values import Value, is_blank, to_text
 from dqkit.openrefine.table import MARKS, Table, is_void
 
 
-@dataclass
+@dataclass(slots=True)
 class NewRow:
     sources: list[int]
     cells: dict[str, Value]

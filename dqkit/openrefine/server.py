@@ -69,13 +69,25 @@ def connect(url: str | None = None, heap: str | None = None) -> Iterator[OpenRef
                 command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output
             )
         try:
-            with OpenRefine(f"http://127.0.0.1:{port}") as refine:
-                threading.Thread(target=_watch, args=(process.pid, refine), daemon=True).start()
+            with _watchdog(process.pid, folder), OpenRefine(f"http://127.0.0.1:{port}") as refine:
+                threading.Thread(
+                    target=_track_memory, args=(process.pid, refine), daemon=True
+                ).start()
                 _wait_for(refine, process, log)
                 yield refine
         finally:
             process.kill()  # A polite stop would first save projects that nobody wants.
             process.wait()
+
+
+@contextmanager
+def _watchdog(pid: int, folder: str) -> Iterator[None]:
+    command = [sys.executable, "-P", str(Path(__file__).with_name("watchdog.py")), str(pid), folder]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watchdog:
+        try:
+            yield
+        finally:
+            watchdog.kill()
 
 
 def _free_port() -> int:
@@ -125,7 +137,7 @@ def _wait_for(refine: OpenRefine, process: "subprocess.Popen[bytes]", log: Path)
     raise OpenRefineError(f"OpenRefine did not start. Its log ends:\n{ending}")
 
 
-def _watch(pid: int, refine: OpenRefine) -> None:
+def _track_memory(pid: int, refine: OpenRefine) -> None:
     """Keep `refine.peak_bytes` up to date for as long as the process lives."""
     with suppress(psutil.Error):
         process = psutil.Process(pid)

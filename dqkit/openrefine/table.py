@@ -107,15 +107,16 @@ def _kind(value: Value) -> str | None:
     return "boolean" if isinstance(value, bool) else "number"
 
 
-def cell_text(value: Value) -> str | None:
-    if value is None or isinstance(value, str):
-        return value or None
+def _exported(value: Value) -> str | None:
+    if value is None:
+        return None
     return exported(value) if isinstance(value, datetime) else to_text(value)
 
 
 def stored(name: str, values: Sequence[Value], keep_types: bool) -> dict[str, pl.Series]:
     """The values as a column of text and, if asked for, its column of types."""
-    made = {name: pl.Series([cell_text(value) for value in values], dtype=pl.String)}
+    texts = [value or None if type(value) is str else _exported(value) for value in values]
+    made = {name: pl.Series(texts, dtype=pl.String)}
     if keep_types:
         made[name + TYPE] = pl.Series([_kind(value) for value in values], dtype=pl.String)
     return made

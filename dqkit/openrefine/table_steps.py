@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import polars as pl
+import pyarrow as pa
 from pydantic import Field
 
 from dqkit.errors import DqkitError
@@ -99,7 +100,8 @@ class Reshape(WholeStep):
         for name in names:
             typed = self.keep_types and name not in MARKS.values()
             values |= stored(name, [row.cells.get(name) for row in rows], typed)
-        sources = pl.Series([row.sources for row in rows], dtype=pl.List(pl.UInt32))
+        # Arrow builds a column of lists many times faster than Polars does.
+        sources = pl.Series(pa.array([row.sources for row in rows], pa.list_(pa.uint32())))
         used = pl.int_range(batch.height, dtype=pl.UInt32, eager=True).is_in(
             sources.explode().implode()
         )
@@ -108,7 +110,7 @@ class Reshape(WholeStep):
             [Test(None, ~used, "nothing is left of the row", "drop")],
             layout={name: name for name in values},
             take=sources.list.first(),
-            folded=sources.list.sort(),
+            folded=sources,
         )
 
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -10,7 +12,7 @@ from dqkit.openrefine.server import connect, find_home
 def test_our_own_server_is_measured_and_gone_even_after_an_error(openrefine, csv_file):
     before = set(psutil.Process().children())
     with pytest.raises(KeyError), connect(heap="256m") as refine:
-        [java] = set(psutil.Process().children()) - before
+        [java] = [p for p in set(psutil.Process().children()) - before if p.name() == "java"]
         folder = Path(java.cwd())
         listening = {c.laddr.ip for c in java.net_connections() if c.status == "LISTEN"}
         assert listening <= {"127.0.0.1", "::ffff:127.0.0.1"}
@@ -23,6 +25,19 @@ def test_our_own_server_is_measured_and_gone_even_after_an_error(openrefine, csv
     with pytest.raises(OpenRefineError, match="did not answer") as error, connect(url) as gone:
         gone.get("get-version")
     assert "secret" not in str(error.value)
+
+
+def test_the_server_goes_when_its_starter_is_killed(openrefine):
+    script = "from dqkit.openrefine.server import connect\nwith connect(heap='256m'): input('up')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as starter:
+        assert starter.stdout.read(2) == b"up"
+        [java] = [p for p in psutil.Process(starter.pid).children() if p.name() == "java"]
+        folder = Path(java.cwd())
+        starter.kill()
+        starter.stdout.read()  # It ends when the watchdog, which shares it, has finished.
+    assert not java.is_running() or java.status() == psutil.STATUS_ZOMBIE
+    assert not folder.exists()
 
 
 @pytest.mark.parametrize(
