@@ -51,6 +51,11 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return candidate
 
 
+def compacted(rows: pl.DataFrame) -> pl.DataFrame:
+    """A copy for keeping. Rows picked from a frame otherwise hold on to all of its text."""
+    return pl.read_ipc(rows.write_ipc(None).getvalue())
+
+
 def as_text(values: pl.Series) -> pl.Series:
     """Any column as the text that a person would see, with missing values kept missing."""
     dtype = values.dtype

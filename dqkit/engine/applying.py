@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from dqkit.engine.lines import changed_cells, flagged_cells, rejected_lines
+from dqkit.engine.shelf import kept
 from dqkit.engine.tracing import traced
 from dqkit.errors import DqkitError, StoppedError
 from dqkit.frames import PRIVATE, ROW
@@ -122,8 +123,8 @@ def _carry_out(step: Step, batch: pl.DataFrame, outcome: Outcome) -> tuple[pl.Da
     rows, values = guarded(traced(step, batch, outcome)), dict(outcome.values)
     for test in failures:
         if test.action == "blank" and test.column:
-            kept = values[test.column] if test.column in values else rows[test.column]
-            values[test.column] = choose(test.failed, kept.clear(len(kept)), kept)
+            cells = values[test.column] if test.column in values else rows[test.column]
+            values[test.column] = choose(test.failed, cells.clear(len(cells)), cells)
     if removed is not None and outcome.take is not None:
         removed = removed.gather(outcome.take)
     record.changes, record.changed_columns = changed_cells(rows, values, removed)
@@ -132,7 +133,7 @@ def _carry_out(step: Step, batch: pl.DataFrame, outcome: Outcome) -> tuple[pl.Da
     if outcome.layout is not None:
         rows = _laid_out(rows, outcome.layout)
     if removed is not None:
-        rows = rows.filter(~removed)
+        rows = kept(rows, ~removed)
 
     record.figures.update(rows_in=batch.height, rows_out=rows.height)
     ledger = {"changed": record.changes, "flagged": record.flags, "rejected": record.rejections}

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from dqkit.engine.applying import Record
+from dqkit.engine.shelf import kept
 from dqkit.frames import EXTRA, FAULT, ROW, as_text, data_columns
 from dqkit.rules.cells import constant, frame_of, present_text, spread
 
@@ -64,7 +65,7 @@ def only_rejected(records: pl.DataFrame, done: list[tuple[int, Record]]) -> pl.D
     lines = [each.rejections["row"] for _, each in done if each.rejections is not None]
     if not lines:
         return records.clear()
-    return records[records[ROW].is_in(pl.concat(lines).implode()).arg_true()]
+    return kept(records, records[ROW].is_in(pl.concat(lines).implode()))
 
 
 def admit(records: pl.DataFrame) -> tuple[pl.DataFrame, Record]:

@@ -5,6 +5,7 @@ from collections import Counter
 import polars as pl
 
 from dqkit.engine.bookkeeping import ROWS
+from dqkit.engine.shelf import kept
 from dqkit.frames import ROW, as_text
 from dqkit.rules.step import Test
 
@@ -48,10 +49,9 @@ def rejected_lines(batch: pl.DataFrame, tests: list[Test]) -> pl.DataFrame:
 
 
 def _picked(mask: pl.Series, **columns: pl.Series) -> pl.DataFrame:
-    """The rows where `mask` holds, with their `place`. A filter would pin the batch's memory."""
-    places = mask.arg_true()
-    table = pl.DataFrame(columns)
-    return (table if len(places) == len(mask) else table[places]).with_columns(place=places)
+    """The rows where `mask` holds, with their `place`."""
+    places, table = mask.arg_true(), pl.DataFrame(columns)
+    return (table if len(places) == len(mask) else kept(table, mask)).with_columns(place=places)
 
 
 def _failures(batch: pl.DataFrame, test: Test) -> pl.DataFrame:

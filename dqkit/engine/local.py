@@ -15,6 +15,7 @@ from dqkit.engine.keyed import apply_spilled
 from dqkit.engine.ledger import READING, Ledger, rule_names
 from dqkit.engine.preparing import Ready, apply_steps, blamed_on, streaming_function
 from dqkit.engine.shelf import Shelf
+from dqkit.frames import compacted
 from dqkit.io.source import Source
 from dqkit.rules.planning import Plan, Planned
 from dqkit.rules.step import Apply, CountedStep, KeyedStep, add_counts
@@ -22,10 +23,11 @@ from dqkit.rules.step import Apply, CountedStep, KeyedStep, add_counts
 Done = TypeVar("Done")
 _THREADS = min(os.cpu_count() or 1, 4)
 _BATCH_ROWS = 250_000
+_REREAD_BYTES = 400 * 2**20
 
 
 class LocalEngine:
-    """Iterate `clean_batches` to run. Then `ledger` and `records` are complete."""
+    """Iterate `clean_batches` to run. Then `ledger` and `rejectable` are complete."""
 
     def __init__(
         self,
@@ -37,13 +39,20 @@ class LocalEngine:
         self.plan, self.source, self.on_read = plan, source, on_read
         self.ledger = Ledger(rule_names(plan))
         self.records = Shelf(as_read(source.empty()))
-        """The records as they were read: all that may be rejected, and with `keep_all`, all."""
-        self._keep_all = keep_all
+        """The records as they were read: with `keep_all`, all of them."""
+        self._keep_all, self._reread = keep_all, False
+
+    def rejectable(self) -> Iterable[pl.DataFrame]:
+        """Batches of records that include every rejected one."""
+        return map(as_read, self.source.batches()) if self._reread else self.records
 
     def clean_batches(self) -> Iterator[pl.DataFrame]:
         ready = [(planned, streaming_function(planned)) for planned in self.plan.steps]
         stops = [place for place, (_, function) in enumerate(ready) if function is None]
-        self._keep_all |= bool(stops)
+        if stops and not self._keep_all:
+            # Any record may yet be rejected. Large files are cheaper to read again than to spill.
+            self._reread = sum(path.stat().st_size for path in self.source.paths) > _REREAD_BYTES
+            self._keep_all = not self._reread
         ends = [*stops, len(ready)]
         stream = self._read(ready[: ends[0]])
         for stop, end in zip(stops, ends[1:], strict=True):
@@ -70,7 +79,8 @@ class LocalEngine:
 
         for records, rows, done in _in_parallel(work, self.source.batches()):
             self.on_read(records)
-            self.records.add(records if self._keep_all else only_rejected(records, done))
+            if not self._reread:
+                self.records.add(records if self._keep_all else only_rejected(records, done))
             yield from self._recorded([(rows, done)])
 
     def _recorded(
@@ -97,7 +107,7 @@ def _learn(
 
     def count(batch: pl.DataFrame) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
         with blamed_on(planned):
-            return batch, count_for(step, batch)
+            return batch, [compacted(counts) for counts in count_for(step, batch)]
 
     shares = [[counts] for counts in count(planned.input)[1]]
     for batch, counted in _in_parallel(count, stream):

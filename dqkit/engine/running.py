@@ -16,7 +16,7 @@ from dqkit.engine.run import Run
 from dqkit.engine.shelf import Shelf
 from dqkit.engine.summary import count_totals, summarise
 from dqkit.errors import DqkitError
-from dqkit.frames import ROW, data_columns
+from dqkit.frames import ROW, compacted, data_columns
 from dqkit.io.source import Source
 from dqkit.rules.cells import frame_of
 from dqkit.rules.planning import Plan
@@ -78,17 +78,20 @@ def _execute(
             on_clean(users_columns(rows))
             origin.add(outputs.origins(rows))
             progress.advance("clean", rows.height)
-    return assemble(plan, source, engine.ledger, engine.records, origin), engine
+    return assemble(plan, source, engine.ledger, engine.rejectable(), origin), engine
 
 
-def assemble(plan: Plan, source: Source, ledger: Ledger, records: Shelf, origin: Shelf) -> Run:
+def assemble(
+    plan: Plan, source: Source, ledger: Ledger, records: Iterable[pl.DataFrame], origin: Shelf
+) -> Run:
     """A run from its ledger, still without its clean rows and profiles."""
     changes, flags, rejections = map(ledger.table, ("changes", "flags", "rejections"))
     lines = outputs.by_row(rejections)
-    rejected = Shelf(outputs.rejected_rows(records.empty, lines.clear()))
-    for batch in records if lines.height else ():
+    rejected = Shelf(outputs.rejected_rows(as_read(source.empty()), lines.clear()))
+    for batch in filter(len, records) if lines.height else ():
         first, last = lines["row"].search_sorted(pl.Series([batch[ROW][0], batch[ROW][-1] + 1]))
-        rejected.add(outputs.rejected_rows(batch, lines[first:last]))
+        if first < last:
+            rejected.add(compacted(outputs.rejected_rows(batch, lines[first:last])))
     # Where one step changed a column, its changes are its cells, unless rows were split.
     once = {} if PIECE in plan.output else ledger.changed_once()
     settled = sum(once.values()) == sum(each["changed"] for each in ledger.figures.values())

@@ -8,9 +8,16 @@ from pathlib import Path
 import polars as pl
 
 from dqkit.errors import WriteError
+from dqkit.frames import compacted
 
 TABLE_BYTES = 640 * 2**20
 LEDGER_BYTES = 192 * 2**20
+
+
+def kept(rows: pl.DataFrame, mask: pl.Series) -> pl.DataFrame:
+    """The rows where `mask` holds, taking at most about twice the memory that they seem to."""
+    some = rows.filter(mask)
+    return compacted(some) if 0 < 2 * some.height < rows.height else some
 
 
 class Budget:
@@ -67,6 +74,15 @@ class Shelf:
     def __iter__(self) -> Iterator[pl.DataFrame]:
         return (_load(item) for item in self._items)
 
+    def columns(self, names: list[str]) -> Iterator[pl.DataFrame]:
+        """Only these columns of each batch."""
+        places = [self.empty.columns.index(name) for name in names]
+        for item in self._items:
+            if isinstance(item, Path):
+                yield pl.read_ipc(item, columns=places)
+            else:
+                yield pl.DataFrame([item.to_series(place) for place in places])
+
     def drain(self) -> Iterator[pl.DataFrame]:
         """Yield each batch for the last time."""
         while self._items:
@@ -87,4 +103,4 @@ class Shelf:
 
 
 def _load(item: pl.DataFrame | Path) -> pl.DataFrame:
-    return item if isinstance(item, pl.DataFrame) else pl.read_ipc(item.read_bytes())
+    return item if isinstance(item, pl.DataFrame) else pl.read_ipc(item)

@@ -10,7 +10,7 @@ from typing import BinaryIO
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from dqkit.frames import as_text
+from dqkit.frames import as_text, compacted
 
 Write = Callable[[pl.DataFrame], None]
 
@@ -52,7 +52,7 @@ def parquet_sink(file: BinaryIO, schema: pl.Schema, path: Path) -> Iterator[Writ
 
     def write(batch: pl.DataFrame) -> None:
         # A few filtered rows keep all the text of their batch alive until a row group is full.
-        offer(pl.read_ipc(batch.write_ipc(None).getvalue()) if len(batch) < _FEW_ROWS else batch)
+        offer(compacted(batch) if len(batch) < _FEW_ROWS else batch)
         if sinking.done():
             sinking.result()
 

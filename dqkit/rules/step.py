@@ -140,6 +140,10 @@ class KeyedStep(Step):
         """Each row's key."""
         raise NotImplementedError
 
+    def reads(self) -> list[str] | None:
+        """The columns that it looks at, if it needs no others and leaves them where they are."""
+        return None
+
 
 class WholeStep(Step):
     """`apply` gets the whole table, in order. It neither streams nor runs on Spark."""

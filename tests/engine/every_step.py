@@ -41,6 +41,8 @@ def editing_steps(a, b):
         {"length": {"column": a, "max": 4}},
         {"check": {"condition": f'"{a}" IS NULL OR "{b}" IS NULL'}},
         {"unique": {"column": a, "keep": "most_complete"}},
+        {"unique": {"column": b, "keep": "last", "on_fail": "blank"}, "where": f"\"{a}\" <> 'x'"},
+        {"unique": a},
         {"unique": {"on_fail": "flag"}, "where": f'"{a}" IS NOT NULL'},
         {"drop_rows": {}, "where": f"\"{b}\" LIKE 'x%'"},
         {"sort": both},

@@ -12,7 +12,7 @@ import pytest
 
 import dqkit
 from dqkit.cli import main
-from dqkit.engine import progress
+from dqkit.engine import local, progress
 
 FILES = {"clean.csv", "rejected.csv", "changes.parquet", "flags.parquet", "lineage.parquet"}
 FILES |= {"summary.json", "rules.yml"}
@@ -63,6 +63,16 @@ def test_streaming_and_saving_later_give_the_same(job, format):
     kept.save("b", format, report=False)
     pd.testing.assert_frame_equal(streamed.clean, kept.clean)
     pd.testing.assert_frame_equal(dqkit.read(f"a/clean.{format}"), dqkit.read(f"b/clean.{format}"))
+
+
+def test_a_large_file_is_read_again_for_rows_that_a_late_step_rejects(job, tmp_path, monkeypatch):
+    dqkit.Rules.of([{"set": {"column": "n", "value": 1}}, {"unique": "n"}]).save("rules.yml")
+    job()
+    kept = contents(tmp_path / "out")
+    monkeypatch.setattr(local, "_REREAD_BYTES", 0)
+    job()
+    assert contents(tmp_path / "out") == kept
+    assert dqkit.read("out/rejected.csv").n.tolist() == ["2", "x", "4", "6"]
 
 
 def test_a_result_never_shows_the_rows_of_a_later_run(job):

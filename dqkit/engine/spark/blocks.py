@@ -139,10 +139,3 @@ def grouped(blocks: Iterator[Block], *fields: str) -> Iterator[list[Block]]:
     """Runs of blocks that agree in these fields."""
     for _, run in groupby(blocks, lambda block: [getattr(block, field) for field in fields]):
         yield list(run)
-
-
-def dealt(rows: pl.DataFrame, keys: pl.Series) -> Iterator[tuple[int, pl.DataFrame]]:
-    """The rows of each key, in their order."""
-    places = keys.alias("key").to_frame().with_row_index("place")
-    for chosen in places.partition_by("key"):
-        yield chosen["key"][0], rows[chosen["place"]]

@@ -12,9 +12,10 @@ from dqkit.engine import outputs
 from dqkit.engine.applying import Record, count_for, guarded
 from dqkit.engine.bookkeeping import PIECE
 from dqkit.engine.intake import admit, as_read, only_rejected
+from dqkit.engine.keyed import dealt
 from dqkit.engine.ledger import READING, TABLES, numbered, rule_names
 from dqkit.engine.preparing import Ready, apply_steps, blamed_on, streaming_function
-from dqkit.engine.spark.blocks import Block, Kept, Stream, dealt, grouped
+from dqkit.engine.spark.blocks import Block, Kept, Stream, grouped
 from dqkit.engine.spark.sources import SparkSource
 from dqkit.errors import RulesError
 from dqkit.frames import ROW

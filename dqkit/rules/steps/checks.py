@@ -10,6 +10,7 @@ from dqkit.frames import PRIVATE, ROW, as_text, data_columns, find_column
 from dqkit.rules.cells import CellCheck, is_missing, present_text
 from dqkit.rules.decimals import wide_number
 from dqkit.rules.fields import Column, Columns, Integer, OneOrMore, OnFail, Sql, Text
+from dqkit.rules.keys import with_tidy_keys
 from dqkit.rules.scope import Scope
 from dqkit.rules.step import KeyedStep, Outcome, RowStep, Test, listed
 
@@ -36,7 +37,7 @@ class Require(CellCheck):
 
 
 class Allowed(CellCheck):
-    """Checks that each value is one of `values`, or is in the first column of `file`."""
+    """Checks that each value is one of `values`, or is in `file`'s first column, below a header."""
 
     keyword = "allowed"
     values: OneOrMore[str] | None = None
@@ -49,20 +50,23 @@ class Allowed(CellCheck):
             raise DqkitError('give "values", "file" or both.')
         self._allowed = pl.Series(self.values or [], dtype=pl.String)
         if self.file:
-            self._allowed = pl.concat([self._allowed, as_text(scope.table(self.file).to_series())])
+            read = as_text(scope.table(self.file).to_series()).to_frame("key")
+            self._allowed = pl.concat([self._allowed, with_tidy_keys(read, ["key"])["key"]])
 
     def describe(self) -> str:
         known = self.file or f"a list of {len(self.values or []):,}"
         return f"Allow in {listed(self.columns)} only the values in {known}."
 
     def fault(self) -> str:
-        return "is not an allowed value"
+        return "is not an allowed value" + f" (those below the header of {self.file})" * bool(
+            self.file
+        )
 
     def fails(self, values: pl.Series) -> pl.Series:
         texts, allowed = present_text(values), self._allowed
         if values.dtype.is_float() or values.dtype.is_decimal():
             texts, allowed = wide_number(values), wide_number(allowed)
-        elif self.ignore_case:
+        elif self.ignore_case or values.dtype == pl.Boolean:
             texts, allowed = texts.str.to_lowercase(), allowed.str.to_lowercase()
         return (~texts.is_in(allowed.implode())).fill_null(True).set(is_missing(values), None)
 
@@ -176,6 +180,9 @@ class Unique(KeyedStep):
     def describe(self) -> str:
         what = listed(self.columns) if self.columns else "row"
         return f"Keep the {self.keep.replace('_', ' ')} of each repeated {what}."
+
+    def reads(self) -> list[str] | None:
+        return None if self.keep == "most_complete" else self.columns
 
     def key(self, batch: pl.DataFrame) -> pl.DataFrame:
         names = self.columns or data_columns(batch.columns)
