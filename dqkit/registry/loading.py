@@ -72,7 +72,7 @@ def load(
     figures = {"rows": batch.height, "added": added, "corrected": replaced.height}
     entry = {"source": source, "file": file, "digest": fingerprint, "disqualified": disqualified}
     store.append(table, pl.DataFrame([figures | entry]))
-    return Loaded(**figures, set_aside=aside.height, disqualified=disqualified, companies=companies)
+    return Loaded(batch.height, added, replaced.height, aside.height, disqualified, companies)
 
 
 def _current(store: Store, source: str, ids: pl.Series) -> pl.DataFrame:
