@@ -50,7 +50,7 @@ def _array(values: pl.Series) -> Any:
     return values.to_pandas().copy()
 
 
-def from_pandas(column: "pd.Series") -> pl.Series:
+def from_pandas(column: "pd.Series", decimal_comma: bool = False) -> pl.Series:
     """A column that shares no memory that the caller could change."""
     import pandas as pd
     import pyarrow as pa
@@ -62,7 +62,12 @@ def from_pandas(column: "pd.Series") -> pl.Series:
         return from_pandas(column.astype(object))
     is_object = pd.api.types.is_object_dtype(dtype)
     if is_object and pd.api.types.infer_dtype(column) != "string":
-        return _from_objects(column.astype(object).where(column.notna(), None).tolist())
+        objects = column.astype(object).where(column.notna(), None).tolist()
+        values = _from_objects(objects)
+        if decimal_comma and values.dtype == pl.String:
+            is_text = pl.Series([isinstance(each, str) for each in objects], dtype=pl.Boolean)
+            return values.zip_with(is_text, values.str.replace(r"^(-?[0-9]+)\.", "$1,"))
+        return values
     if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype) or dtype.kind == "c":
         return from_pandas(column.astype("str").where(column.notna()))
     try:

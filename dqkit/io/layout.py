@@ -120,9 +120,18 @@ def _first_full_row(head: Sequence[Row]) -> int:
     for at, row in enumerate(head[:_MOST_TITLE_ROWS]):
         # pandas writes `,name` above one column and its index.
         spans = _extent(row) >= max(full, 2) and (_count(row) > 1 or full <= 2)
-        if spans or _is_two_rows(row, head[at + 1 :]):
+        if (spans and not _names_groups(row, head[at + 1 :])) or _is_two_rows(row, head[at + 1 :]):
             return at
     return 0
+
+
+def _names_groups(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a few merged cells stand above a header that is complete without them."""
+    return (
+        len(below) > 1
+        and 2 * _count(row) <= _count(below[0]) == _extent(below[0])
+        and header_evidence(below[0], below[1:]) > 1
+    )
 
 
 def _is_named(row: Row, names: Sequence[str]) -> bool:

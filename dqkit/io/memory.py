@@ -11,6 +11,7 @@ from dqkit.frames import ROW
 from dqkit.io.conversion import from_pandas, without_objects
 from dqkit.io.limits import check_columns
 from dqkit.io.names import name_columns
+from dqkit.io.options import ReadOptions
 from dqkit.io.source import BATCH_ROWS, Part, Source
 
 
@@ -19,14 +20,17 @@ class FrameSource(Source):
 
     name = "frame"
 
-    def __init__(self, table: Any) -> None:
+    def __init__(self, table: Any, options: ReadOptions) -> None:
         pandas = sys.modules.get("pandas")
         if pandas and isinstance(table, pandas.Series):
             table = table.to_frame("value" if table.name is None else table.name)
         if pandas and isinstance(table, pandas.DataFrame):
             self.index = table.index
             labels = [_label(label) for label in table.columns]
-            columns = [from_pandas(column) for _, column in table.items()]
+            columns = [
+                from_pandas(column, decimal_comma=options.wants_comma(label))
+                for label, (_, column) in zip(labels, table.items(), strict=True)
+            ]
         else:
             labels, columns = _columns(table)
         if not columns:

@@ -28,7 +28,7 @@ def open_source(table: Any, /, **options: Any) -> Source:
     if not isinstance(table, str | os.PathLike | list | tuple):
         from dqkit.io.memory import FrameSource
 
-        return FrameSource(table)
+        return FrameSource(table, parsed)
 
     from dqkit.io.files import FileSource
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dqkit.errors import ReadError, hint
+from dqkit.frames import loose_name
 
 FORMATS = ("csv", "excel", "parquet", "jsonl")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
@@ -36,12 +37,17 @@ class ReadOptions:
     """Whether quoted cells may hold line breaks, even if their lines look like records."""
     union: bool | None = None
     """Whether to stack files even if each has columns that the other lacks."""
+    decimal_comma: tuple[str, ...] | None = None
+    """Columns whose text has decimal commas, so that cells which are numbers get one too."""
     format: str | None = None
     """`csv`, `excel`, `parquet` or `jsonl`, where the file's name does not tell."""
     table: str | None = None
     """The table to read from a database."""
     query: str | None = None
     """The query to read from a database."""
+
+    def wants_comma(self, column: str) -> bool:
+        return loose_name(column) in map(loose_name, self.decimal_comma or ())
 
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> "ReadOptions":
@@ -118,6 +124,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "quote": _quote,
     "multiline": _boolean,
     "union": _boolean,
+    "decimal_comma": _names,
     "format": _format,
     "table": str,
     "query": str,

@@ -12,6 +12,7 @@ import polars as pl
 
 from dqkit.errors import LimitError, ReadError, hint
 from dqkit.io import limits
+from dqkit.io.formulas import check_calculated
 
 _ERRORS = {
     "Div0": "#DIV/0!",
@@ -39,6 +40,7 @@ def read_sheet(path: Path, wanted: str | None) -> tuple[pl.DataFrame, dict[str, 
         elif (sheet := _first_table(book, names)) is None:
             return pl.DataFrame(), {}
         others = [name for name in names if name != sheet.name]
+        check_calculated(path, sheet.name)
         return book.texts(sheet), {"sheet": sheet.name} | (
             {"other_sheets": others} if others else {}
         )
@@ -48,6 +50,11 @@ def read_sheet(path: Path, wanted: str | None) -> tuple[pl.DataFrame, dict[str, 
             f"{path}: it cannot be opened as a workbook ({cause}). "
             "Save it again as xlsx, without a password. If it is an archive, unpack it."
         ) from None
+
+
+def number_cells(path: Path, sheet: str) -> pl.DataFrame:
+    """Which cells hold a number, and not text that looks like one: text has no truth value."""
+    return pl.DataFrame(_Book(path).load(sheet, "boolean")).select(pl.all().is_not_null())
 
 
 def _first_table(book: "_Book", names: list[str]) -> Any:
@@ -91,7 +98,7 @@ class _Book:
     def open(self) -> fastexcel.ExcelReader:
         return fastexcel.read_excel(self._content)
 
-    def load(self, name: str, dtype: Literal["string", "float", "duration"]) -> Any:
+    def load(self, name: str, dtype: Literal["string", "float", "duration", "boolean"]) -> Any:
         return self.open().load_sheet(
             name, header_row=None, skip_rows=0, dtypes=dtype, schema_sample_rows=1
         )

@@ -15,14 +15,22 @@ def step_wording(run: Run, step: Step) -> dict[str, str | None]:
     texts = {"name": step.name, "description": step.describe(), "where": step.where}
     if not _touches(run, step):
         return texts | {"note": step.note}
-    tokens = getattr(step, "tokens", [])
+    tokens = _bare_values(step)
     return {key: text and _hidden(run, text, tokens) for key, text in texts.items()} | {
         "note": None
     }
 
 
 def reason_wording(run: Run, reason: str | None) -> str | None:
-    return _hidden(run, reason, []) if reason and _mentions(run, reason) else reason
+    if not reason or not _mentions(run, reason):
+        return reason
+    steps = [each.step for each in run.plan.steps if _touches(run, each.step)]
+    return _hidden(run, reason, [value for step in steps for value in _bare_values(step)])
+
+
+def _bare_values(step: Step) -> list[str]:
+    """What a step's wording shows without quotes. A regex can spell out values."""
+    return [getattr(step, "regex", None) or "", *getattr(step, "tokens", [])]
 
 
 def parameters(run: Run) -> dict[str, str]:

@@ -48,6 +48,12 @@ def check_output(spelling: str) -> None:
         written = spelling
     if written == spelling:
         raise DqkitError(f'"{spelling}" is not a date format. Write one such as %Y-%m-%d.')
+    _check_minutes(spelling)
+
+
+def _check_minutes(spelling: str) -> None:
+    if ("%M" in _spelt_out(spelling) and not has_time(spelling)) or re.search("%[HI]:%m", spelling):
+        raise DqkitError(f'"{spelling}" mixes up %m, the month, and %M, the minute.')
 
 
 class DateReader:
@@ -59,6 +65,7 @@ class DateReader:
         codes = set(_CODE.findall(spelt))
         if unknown := codes - _SHAPES.keys():
             raise DqkitError(f'"{spelling}" has the unknown code {min(unknown)}.')
+        _check_minutes(spelling)
         if not codes & {"%m", "%-m", "%b", "%B", "%j"}:
             raise DqkitError(f'"{spelling}" has no month. Write a format such as %d/%m/%Y.')
         if "%y" in codes and earliest_year is None:
@@ -139,4 +146,7 @@ def _month_names(language: str | None) -> dict[str, str]:
                         names[form] = english[month]
     except (UnknownLocaleError, ValueError):
         raise DqkitError(f'"{language}" is not a language code such as fr or de.') from None
+    if language.startswith("de"):
+        # As Excel and Windows abbreviate März.
+        names |= {"Mrz": "Mar", "Mär": "Mar", "Jun": "Jun", "Jul": "Jul", "Sep": "Sep"}
     return dict(sorted(names.items(), key=lambda pair: -len(pair[0])))

@@ -4,6 +4,7 @@ A plain `str` field is taken as typed, so that users' values never act as parame
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -50,6 +51,8 @@ def _new_column(name: str, scope: Scope) -> str:
 
 
 def _regex(text: str, scope: Scope) -> str:
+    if "\b" in text:
+        raise DqkitError(r"in double quotes, \b is a backspace. Put the regex in single quotes.")
     regex: str = bind_text(text, scope, pl.escape_regex)
     try:
         pl.Series([""]).str.contains(regex)
@@ -84,6 +87,17 @@ def _distinct(names: list[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def _each_once(names: list[str]) -> list[str]:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise ValueError(f'there would be two columns called "{name}". Rename one.')
+    return names
+
+
+def _separator(text: str) -> str:
+    return {r"\t": "\t", r"\n": "\n"}.get(text, text)
+
+
 def _format(name: str) -> WithJsonSchema:
     """Tells forms which editor a field needs."""
     return WithJsonSchema({"type": "string", "format": name})
@@ -106,12 +120,15 @@ def check_groups(regex: str, replacement: str) -> None:
 
 Item = TypeVar("Item")
 OneOrMore = Annotated[list[Item], BeforeValidator(_as_list), Field(min_length=1)]
+OneAsList = BeforeValidator(_as_list)
 
 Text = Annotated[str, AfterValidator(bound(bind_text))]
+Separator = Annotated[Text, AfterValidator(_separator)]
 Integer = Annotated[int, BeforeValidator(bound(bind_text))]
 Column = Annotated[str, AfterValidator(bound(_column)), _format("column")]
 Columns = Annotated[OneOrMore[Column], AfterValidator(_distinct)]
 NewColumn = Annotated[str, AfterValidator(bound(_new_column))]
+NewColumns = Annotated[OneOrMore[NewColumn], AfterValidator(_each_once)]
 Regex = Annotated[str, AfterValidator(bound(_regex)), _format("regex")]
 Replacement = Annotated[str, AfterValidator(bound(bind_replacement))]
 Sql = Annotated[str, AfterValidator(bound(_sql)), _format("sql")]

@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from dqkit.errors import RulesError
+from dqkit.frames import loose_name
 from dqkit.io import read_text, replace_file
 from dqkit.rules import yaml_text
 from dqkit.rules.settings import VERSION
 
 MAX_BYTES = 64 * 2**20
 COMMON_FIELDS = ("name", "note", "where", "enabled", "examples")
+_MAIN_FIELDS = {"check": "condition", "drop_rows": "where"}
 StepDict = Mapping[str, Any]
 
 
@@ -50,7 +52,7 @@ class Rules:
 
     def __init__(self, text: str, path: str | os.PathLike[str] | None = None) -> None:
         """Parse YAML without checking its steps. `path` is where lookups start from."""
-        self.text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         self.path = None if path is None else Path(path)
         self.folder = None if self.path is None else self.path.absolute().parent
         try:
@@ -99,6 +101,22 @@ class Rules:
     def steps(self) -> list[Entry]:
         written = self.section("steps")
         return [_entry(step) for step in written] if isinstance(written, list) else []
+
+    def decimal_comma_columns(self) -> list[str]:
+        """The source's columns in which `number` steps expect a comma, for the reader's option."""
+        marks: dict[str, set[Any]] = {}
+        for entry in reversed([entry for entry in self.steps if entry.enabled]):
+            columns = _inner_columns(entry.fields) or []
+            if entry.keyword == "rename" and isinstance(columns, dict):
+                moved = {
+                    old: marks.pop(loose_name(str(new)), set()) for old, new in columns.items()
+                }
+                marks |= {loose_name(old): found for old, found in moved.items()}
+            elif entry.keyword == "number":
+                for name in map(str, [columns] if isinstance(columns, str) else columns):
+                    later = marks.get(loose_name(name), set()) if "where" in entry.fields else set()
+                    marks[loose_name(name)] = later | {str(entry.fields.get("decimal"))}
+        return [name for name, found in marks.items() if found == {","} and name]
 
     def insert(self, index: int, *steps: StepDict) -> Rules:
         head, blocks, tail, indent = self._cut()
@@ -183,7 +201,14 @@ def _entry(written: Any) -> Entry:
     keyword = next((key for key in written if key not in COMMON_FIELDS), "")
     own = written.get(keyword) or {}
     beside = {key: value for key, value in written.items() if key != keyword}
-    return Entry(keyword, {**(own if isinstance(own, dict) else {"columns": own}), **beside})
+    bare_names = keyword == "rename" and own and not isinstance(_inner_columns(own), dict)
+    if bare_names or not isinstance(own, dict):
+        own = {_MAIN_FIELDS.get(keyword, "columns"): own}
+    return Entry(keyword, {**own, **beside})
+
+
+def _inner_columns(own: Any) -> Any:
+    return own.get("columns", own.get("column")) if isinstance(own, dict) else None
 
 
 def _block(step: StepDict | str, indent: str) -> str:

@@ -12,13 +12,19 @@ from dqkit.errors import DqkitError, RulesError, hint
 from dqkit.frames import data_columns
 from dqkit.rules.catalog import step_class
 from dqkit.rules.examples import check_examples
-from dqkit.rules.file import Entry, Rules
+from dqkit.rules.file import COMMON_FIELDS, Entry, Rules
 from dqkit.rules.scope import NotAtHand, Scope
 from dqkit.rules.settings import VERSION, Gates, Settings
-from dqkit.rules.step import Model, Step
+from dqkit.rules.step import STEPS, Model, Step
 
 Validated = TypeVar("Validated", bound=Model)
 Rehearse = Callable[[Step, pl.DataFrame], pl.DataFrame]
+_CALLED_ELSEWHERE = {
+    **dict.fromkeys(["dedupe", "deduplicate", "distinct", "drop_duplicates"], "unique"),
+    **dict.fromkeys(["upper", "lower", "title", "capitalize"], "case"),
+    **{"dropna": "require", "not_null": "require", "filter": "drop_rows", "join": "lookup"},
+    **{"melt": "unpivot", "explode": "split_rows", "astype": "cast", "select": "reorder"},
+}
 
 
 @dataclass
@@ -100,7 +106,9 @@ class _Checker:
     def gates(self, scope: Scope) -> Gates:
         data = self.rules.document.data
         if data.get("version", str(VERSION)) != str(VERSION):
-            self.fault(("version",), f"this dqkit reads version {VERSION} only. Upgrade dqkit.")
+            newer = str(data["version"]).isdecimal()
+            advice = "Upgrade dqkit." if newer else f'Write "version: {VERSION}".'
+            self.fault(("version",), f"this dqkit reads version {VERSION} only. {advice}")
             self.finish()
         given = {k: v for k, v in data.items() if v or k not in Settings.model_fields}
         if "steps" in data:
@@ -116,6 +124,7 @@ class _Checker:
     def step(self, index: int, entry: Entry, scope: Scope) -> Step | None:
         path = ("steps", index, entry.keyword)
         try:
+            _check_shape(self.rules.section("steps")[index], entry.keyword)
             step = self.validate(step_class(entry.keyword), entry.fields, scope, path)
             if step is None or not entry.enabled:
                 return None
@@ -132,6 +141,17 @@ class _Checker:
         return step
 
 
+def _check_shape(written: Any, keyword: str) -> None:
+    if not keyword:
+        raise DqkitError('this step has no keyword, such as "trim". Is there a "-" too many?')
+    if meant := _CALLED_ELSEWHERE.get(keyword.lower()):
+        raise DqkitError(f'there is no step "{keyword}". Did you mean "{meant}"?')
+    own = written[keyword] if isinstance(written, dict) else None
+    if isinstance(own, dict) and keyword != "rename":
+        for name in own.keys() & (written.keys() - {keyword}):
+            raise DqkitError(f'"{name}" is given twice. Keep one.')
+
+
 def _explain(fault: Any, model: type[Model]) -> str:
     field = ".".join(
         str(part) for part in fault["loc"] if isinstance(part, str) and "[" not in part
@@ -143,6 +163,9 @@ def _explain(fault: Any, model: type[Model]) -> str:
     if fault["type"] == "extra_forbidden":
         owner = Gates if fault["loc"][0] == "gates" and len(fault["loc"]) > 1 else model
         known = [info.alias or name for name, info in owner.model_fields.items()]
+        if field in STEPS and issubclass(model, Step) and isinstance(fault["input"], dict):
+            return f'there is no setting "{field}". To start a new step, put "- " before it.'
+        known.sort(key=COMMON_FIELDS.__contains__)
         return f'there is no setting "{field}". {hint(str(fault["loc"][-1]), known)}'
     wanted = fault["msg"].removeprefix("Input ").split(", unable to")[0]
     return f'"{field}" {wanted[0].lower()}{wanted[1:]}, not {str(fault["input"])[:60]!r}.'

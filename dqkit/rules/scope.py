@@ -60,6 +60,8 @@ class Scope:
 
     def path(self, name: str) -> Path:
         """A file beside or below the rule file. Links that lead elsewhere do not count."""
+        if "\0" in name:
+            raise DqkitError(f"{name!r} cannot be the name of a file.")
         folder = (self.folder or Path.cwd()).resolve()
         path = (folder / name).resolve()
         if not path.is_relative_to(folder):

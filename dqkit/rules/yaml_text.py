@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from dqkit.errors import DqkitError
+from dqkit.rules.yaml_traps import advice_for, trap_after_key, trap_in_bare_value
 
 MAX_DEPTH = 32
 MAX_VALUES = 5_000_000
@@ -46,7 +47,8 @@ class _Open:
 class _Builder:
     """Builds from parser events without recursion, so that no nesting can crash it."""
 
-    def __init__(self) -> None:
+    def __init__(self, text: str) -> None:
+        self.text = text
         self.document = Document()
         self.open: list[_Open] = []
         self.anchors: dict[str | None, tuple[Any, int]] = {}
@@ -58,6 +60,8 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             if event.anchor:
                 self.anchors[event.anchor] = event.value, 1
+            if trap := self._trap(event):
+                raise _fault(event, trap)
             self._reach(event)
             self._close(self._place(event.value, event, 1))
         elif isinstance(event, yaml.CollectionStartEvent):
@@ -76,6 +80,13 @@ class _Builder:
             self._place(value, event, size)
         elif isinstance(event, yaml.DocumentStartEvent) and self.values:
             raise _fault(event, "a rule file holds one YAML document.")
+
+    def _trap(self, scalar: Any) -> str | None:
+        keyed = bool(self.open) and isinstance(self.open[-1].value, dict)
+        end = scalar.end_mark.index
+        if keyed and self.open[-1].key is None:
+            return trap_after_key(scalar.value, self.text, end)
+        return None if scalar.style else trap_in_bare_value(scalar.value, self.text, end, keyed)
 
     def _start(self, event: Any) -> None:
         if len(self.open) >= MAX_DEPTH:
@@ -132,17 +143,17 @@ def _fault(event: Any, message: str) -> YamlError:
 
 
 def parse(text: str) -> Document:
-    builder = _Builder()
+    builder = _Builder(text)
     try:
         for event in yaml.parse(text, Loader=yaml.CBaseLoader):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
+        line = error.problem_mark.line if error.problem_mark else 0
+        advice = advice_for("".join(lines(text)[max(line - 1, 0) : line + 1]))
         began = f" from line {error.context_mark.line + 1}" if error.context_mark else ""
         raise YamlError(
-            f"line {mark.line + 1 if mark else 1}: this is not valid YAML "
-            f"({error.problem} {error.context or ''}{began}). Indent with spaces, and put "
-            "formats, regexes and parameters in single quotes."
+            f"line {line + 1}: this is not valid YAML "
+            f"({error.problem} {error.context or ''}{began}). {advice}"
         ) from None
     except yaml.YAMLError as error:
         raise YamlError(f"line 1: this is not valid YAML ({error}).") from None

@@ -14,7 +14,13 @@ from dqkit.frames import data_columns, find_column
 from dqkit.rules.cells import choose, constant
 from dqkit.rules.decimals import WIDE
 from dqkit.rules.sql.operands import Operands, text_of
-from dqkit.rules.sql.parsing import NUMBER_FUNCTIONS, TEXT_FUNCTIONS, RowSql, parse_sql
+from dqkit.rules.sql.parsing import (
+    DATE_FUNCTIONS,
+    NUMBER_FUNCTIONS,
+    TEXT_FUNCTIONS,
+    RowSql,
+    parse_sql,
+)
 
 Operator = Callable[[Any, Any], Any]
 _ORDERINGS: dict[type, Operator] = {
@@ -197,6 +203,9 @@ class _Evaluation(Operands):
     def _by_polars(self, node: Any, as_text: bool = False, as_numbers: bool = False) -> pl.Series:
         """Work out the operands here, and leave the function itself to Polars' SQL."""
         call, operands = node.copy(), {"height": constant(0, self.height, pl.Int8)}
+        on_dates = isinstance(node, exp.Extract) or (
+            isinstance(node, exp.Anonymous) and node.name.upper() in DATE_FUNCTIONS
+        )
         for place, operand in enumerate(list(call.iter_expressions())):
             is_subject = place == 0 or str(node.name).upper().startswith("CONCAT")
             # Polars wants settings, such as a width or a pattern, as literals.
@@ -207,6 +216,8 @@ class _Evaluation(Operands):
             value = self.value(operand)
             if as_numbers:
                 value = self.number(operand, value)
+            elif on_dates and value.dtype == pl.String:
+                value = self.convert(operand, value, pl.Datetime())
             operands[f"v{place}"] = text_of(value) if as_text and is_subject else value
             operand.replace(exp.column(f"v{place}"))
         result = pl.sql_expr(call.sql(dialect=RowSql)).alias("result")

@@ -1,5 +1,6 @@
 """Brings the operands of an SQL operator to one type, and notes those that will not convert."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +14,7 @@ from dqkit.rules.cells import constant, from_text, is_missing
 from dqkit.rules.decimals import WIDE, number_text, wide_number
 
 _Type = exp.DataType.Type
+_ISO_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 def text_of(values: pl.Series) -> pl.Series:
@@ -104,6 +106,8 @@ class Operands:
         target: pl.DataType = pl.String()
         if moments := [dtype for dtype in types if dtype.is_temporal()]:
             target = max(moments, key=lambda dtype: dtype == pl.Datetime)
+        elif ordered and any(node.is_string and _ISO_DATE.match(node.name) for node in nodes):
+            target = pl.Datetime()
         elif pl.Boolean in types:
             target = pl.Boolean()
         elif any(dtype.is_float() for dtype in types):

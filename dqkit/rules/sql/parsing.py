@@ -17,11 +17,10 @@ TEXT_FUNCTIONS = {
     *("STARTS_WITH", "ENDS_WITH", "STRPOS", "REGEXP_LIKE"),
 }
 NUMBER_FUNCTIONS = {"ABS", "CEIL", "FLOOR", "ROUND", "SIGN", "SQRT", "POWER", "EXP", "LN", "LOG10"}
-OTHER_FUNCTIONS = {
-    *("COALESCE", "NULLIF", "IF", "GREATEST", "LEAST", "CONCAT", "CONCAT_WS"),
-    *("YEAR", "MONTH", "DAY", "DATE_PART", "STRFTIME"),
-}
-FUNCTIONS = TEXT_FUNCTIONS | NUMBER_FUNCTIONS | OTHER_FUNCTIONS
+DATE_FUNCTIONS = {"YEAR", "MONTH", "DAY", "DATE_PART", "STRFTIME"}
+OTHER_FUNCTIONS = {"COALESCE", "NULLIF", "IF", "GREATEST", "LEAST", "CONCAT", "CONCAT_WS"}
+_CALLED_ELSEWHERE = {"LEN": "LENGTH", "IFNULL": "COALESCE", "ISNULL": "COALESCE", "MID": "SUBSTR"}
+FUNCTIONS = TEXT_FUNCTIONS | NUMBER_FUNCTIONS | DATE_FUNCTIONS | OTHER_FUNCTIONS
 
 _SYNTAX = (
     *(exp.Column, exp.Identifier, exp.Literal, exp.Null, exp.Boolean, exp.Paren, exp.Var),
@@ -87,7 +86,7 @@ def _admit(node: exp.Expr) -> None:
     if isinstance(node, exp.Anonymous) and node.name.upper() not in FUNCTIONS:
         raise DqkitError(
             f"{node.name}() is not among the functions that work on one row. "
-            + hint(node.name, sorted(FUNCTIONS))
+            + hint(_CALLED_ELSEWHERE.get(node.name.upper(), node.name), sorted(FUNCTIONS))
         )
     if not isinstance(node, _SYNTAX) or (isinstance(node, exp.Column) and node.table):
         raise DqkitError(
@@ -108,6 +107,7 @@ def bind_sql(text: str, scope: Scope) -> str:
         return found[0]
 
     sql = _QUOTED_OR_PARAMETER.sub(as_value, text).strip()
+    _refuse_equal_to_nothing(parse_sql(sql), typed="''" in text)
     faults = []
     for name in sql_columns(sql):
         try:
@@ -115,8 +115,24 @@ def bind_sql(text: str, scope: Scope) -> str:
         except DqkitError as error:
             faults.append(str(error))
     if faults:
-        raise DqkitError(" And ".join(faults))
+        compared = parse_sql(sql).find_all(exp.EQ, exp.NEQ)
+        as_text = any(isinstance(each.expression, exp.Column) for each in compared)
+        advice = " Text goes in 'single quotes'." if as_text and "'" not in sql else ""
+        raise DqkitError(" And ".join(faults) + advice)
     return sql
+
+
+def _refuse_equal_to_nothing(tree: exp.Expr, typed: bool) -> None:
+    """An empty cell is missing and equals nothing, so such a test would find none in silence."""
+    guarded = {each.this.name for each in tree.find_all(exp.Is)}
+    for each in tree.find_all(exp.EQ, exp.NEQ):
+        left, right = each.left, each.right
+        empty = typed and right.is_string and not right.name and isinstance(left, exp.Column)
+        if isinstance(right, exp.Null) or (empty and left.name not in guarded):
+            test = "IS NULL" if isinstance(each, exp.EQ) else "IS NOT NULL"
+            raise DqkitError(
+                f"{each.sql()} is unknown for an empty cell. Write {left.sql()} {test}."
+            )
 
 
 def sql_columns(sql: str) -> list[str]:

@@ -10,11 +10,11 @@ from dqkit.rules.fields import (
     Column,
     Columns,
     NewColumn,
-    OneOrMore,
+    NewColumns,
     OnFail,
     Regex,
+    Separator,
     Sql,
-    Text,
     regex_groups,
 )
 from dqkit.rules.scope import Scope
@@ -36,7 +36,7 @@ class Copy(RowStep):
 
 
 class Rename(RowStep):
-    """Renames columns, given as `{old: new}`."""
+    """Renames columns, as in `rename: {old: new}`."""
 
     keyword = "rename"
     takes_where = False
@@ -120,8 +120,8 @@ class Split(RowStep):
 
     keyword = "split"
     column: Column
-    separator: Text = Field(min_length=1)
-    into: OneOrMore[NewColumn]
+    separator: Separator = Field(min_length=1)
+    into: NewColumns
 
     def describe(self) -> str:
         return f'Split {self.column} at "{self.separator}" into {listed(self.into)}.'
@@ -138,7 +138,7 @@ class Merge(RowStep):
     keyword = "merge"
     columns: Columns
     into: NewColumn
-    separator: Text = " "
+    separator: Separator = " "
 
     def describe(self) -> str:
         return f"Join {listed(self.columns)} into {self.into}."
@@ -158,7 +158,7 @@ class Extract(RowStep):
     keyword = "extract"
     column: Column
     regex: Regex
-    into: OneOrMore[NewColumn]
+    into: NewColumns
     on_fail: OnFail = "reject"
 
     def prepare(self, scope: Scope) -> None:

@@ -36,12 +36,22 @@ class Date(CountedStep):
     language: str | None = None
     on_fail: OnFail = "reject"
     _readers: list[DateReader]
+    _near_misses: dict[str, list[DateReader]]
 
     def prepare(self, scope: Scope) -> None:
-        self._readers = [
-            DateReader(spelling, self.year, self.earliest_year, self.language)
-            for spelling in self.from_
-        ]
+        reader = partial(
+            DateReader, year=self.year, earliest_year=self.earliest_year, language=self.language
+        )
+        self._readers = [reader(spelling) for spelling in self.from_]
+        self._near_misses = {
+            "has a month of one digit, which may have lost a zero (%-m would allow it)": [
+                reader(each.replace(".%m", ".%-m")) for each in self.from_ if ".%m" in each
+            ],
+            'is in ISO form, as the date cells of a workbook are, and "from" does not list that': [
+                reader("%Y-%m-%d"),
+                reader("%Y-%m-%d %H:%M:%S"),
+            ],
+        }
         if self.to not in (None, "date", "datetime"):
             check_output(self.to or "")
 
@@ -89,13 +99,25 @@ class Date(CountedStep):
             new = per_distinct(old, self._rewrite)
             failed = new.is_null().set(old.is_null(), None)
             outcome.values[name] = converted(old, new, failed, self.on_fail)
-            reason = f"{name} is not a date like {listed(self.from_, 'or')}"
-            outcome.tests.append(Test(name, failed, reason, self.on_fail))
+            outcome.tests += self._tests(name, old, failed)
             if name in mixed:
                 reason = f"{name} reads both day first and month first, and the column has both"
                 both_ways = per_distinct(old, self._reads_both_ways).set(new.is_null(), None)
                 outcome.tests.append(Test(name, both_ways, reason, "flag"))
         return outcome
+
+    def _tests(self, name: str, old: pl.Series, failed: pl.Series) -> list[Test]:
+        """A value that only just fails gets a reason that says why."""
+        tests = []
+        for cause, readers in self._near_misses.items():
+            if readers and failed.any():
+                unread = failed.fill_null(False)
+                read = per_distinct(old.filter(unread), partial(self._read, readers=readers))
+                near = spread(read, unread).is_not_null()
+                tests.append(Test(name, near.set(~near, None), f"{name} {cause}", self.on_fail))
+                failed = failed.set(near, None)
+        reason = f"{name} is not a date like {listed(self.from_, 'or')}"
+        return [Test(name, failed, reason, self.on_fail), *tests]
 
     def _rewrite(self, values: pl.Series) -> pl.Series:
         return self._write(self._read(values, self._readers), any(map(has_time, self.from_)))

@@ -8,7 +8,8 @@ from pydantic import Field
 from dqkit.errors import DqkitError
 from dqkit.frames import PRIVATE, as_text, find_column
 from dqkit.rules.cells import TextStep, choose, edit_where, present_text, typed_like
-from dqkit.rules.fields import Columns, NewColumn, OneOrMore, OnFail, Text
+from dqkit.rules.fields import Columns, NewColumns, OneOrMore, OnFail, Text
+from dqkit.rules.keys import doubtful_heading, has_fractions, number_key, with_tidy_keys
 from dqkit.rules.scope import Scope
 from dqkit.rules.step import Outcome, RowStep, Test, listed
 
@@ -23,6 +24,7 @@ class _ByDictionary(TextStep):
     ignore_case: bool = False
     _old: pl.Series
     _new: pl.Series
+    _heading: str | None = None
 
     def prepare(self, scope: Scope) -> None:
         pairs = pl.DataFrame(
@@ -36,6 +38,7 @@ class _ByDictionary(TextStep):
                 raise DqkitError(f'"{self.file}" needs two columns: the old text and the new.')
             old, new = (as_text(column) for column in table.get_columns()[:2])
             read = pl.DataFrame({"old": old, "new": new.fill_null("")}).drop_nulls()
+            read, self._heading = with_tidy_keys(read, ["old"]), doubtful_heading(table)
             pairs = pl.concat(
                 [pairs, read.join(pairs, on="old", how="anti", maintain_order="left")]
             )
@@ -46,6 +49,18 @@ class _ByDictionary(TextStep):
             raise DqkitError(f'"{twice["old"][0]}" has two different replacements. Keep one.')
         self._old, self._new = pairs["old"], pairs["new"]
 
+    def _heading_tests(self, batch: pl.DataFrame, regex: str) -> list[Test]:
+        """Flag the cells that the file's first line would have changed, were it no header."""
+        if self._heading is None:
+            return []
+        regex = "(?i)" * self.ignore_case + regex.format(pl.escape_regex(self._heading))
+        tests = []
+        for name in self.columns:
+            found = as_text(batch[name]).str.contains(regex).fill_null(False)
+            reason = f"{name} is in the first line of {self.file}, which is read as its header"
+            tests.append(Test(name, found.set(~found, None), reason, "flag"))
+        return tests
+
     def size(self) -> str:
         return f"{self.file}" if self.file else f"a list of {len(self.values):,}"
 
@@ -54,8 +69,8 @@ class Map(_ByDictionary):
     """Replaces whole values. An empty replacement makes the cell missing.
 
     The pairs come from `values`, from the first two columns of `file`, or from both; `values`
-    wins. `apart` changes nothing: it holds the groups of values that a reviewer refused to
-    merge, so that they are not asked about again.
+    wins. The file starts with a header, such as `old,new`. `apart` changes nothing: it holds the
+    groups of values that a reviewer refused to merge, so that they are not asked about again.
     """
 
     keyword = "map"
@@ -65,12 +80,16 @@ class Map(_ByDictionary):
         return f"Replace values of {listed(self.columns)} by {self.size()}."
 
     def apply(self, batch: pl.DataFrame) -> Outcome:
-        return Outcome({name: self._mapped(batch[name]) for name in self.columns})
+        mapped = {name: self._mapped(batch[name]) for name in self.columns}
+        return Outcome(mapped, self._heading_tests(batch, "^{}$"))
 
     def _mapped(self, values: pl.Series) -> pl.Series:
         texts = as_text(values).str.to_lowercase() if self.ignore_case else as_text(values)
-        places = pl.int_range(len(self._old), eager=True)
-        found = texts.replace_strict(self._old, places, default=None, return_dtype=pl.Int64)
+        old, places = self._old, pl.int_range(len(self._old), eager=True)
+        if has_fractions(values):
+            texts, old = number_key(texts), number_key(old)
+            old, places = old.gather(old.arg_unique()), old.arg_unique()
+        found = texts.replace_strict(old, places, default=None, return_dtype=pl.Int64)
         return choose(found.is_not_null(), typed_like(self._new, values).gather(found), values)
 
 
@@ -98,6 +117,9 @@ class Words(_ByDictionary):
     def describe(self) -> str:
         return f"Replace words in {listed(self.columns)} by {self.size()}."
 
+    def apply(self, batch: pl.DataFrame) -> Outcome:
+        return Outcome(super().apply(batch).values, self._heading_tests(batch, r"\b{}\b"))
+
     def _fenced(self, values: pl.Series) -> pl.Series:
         fenced = values.str.replace_all(_WORD, f"{_OPEN}$0{_CLOSE}")
         if self.position == "first":
@@ -105,6 +127,8 @@ class Words(_ByDictionary):
         return fenced + _OPEN + _OPEN if self.position == "last" else fenced
 
     def edit(self, values: pl.Series) -> pl.Series:
+        if self._old.is_empty():
+            return values
         bare = self._old.str.replace_many([_OPEN, _CLOSE], ["", ""])
         worth_it = values.str.contains_any(bare.to_list(), ascii_case_insensitive=self.ignore_case)
         return edit_where(values, worth_it, self._replace)
@@ -129,6 +153,7 @@ class Lookup(RowStep):
     `table` is a file beside or below the rule file, or the name of a table that the caller
     passes. `columns` is the key here, and `keys` is the key there if its names differ. `into`
     gives the new columns other names. A key that is not found fails; a missing key is not tested.
+    Such rows keep what they had in a column that is already there.
     """
 
     keyword = "lookup"
@@ -136,7 +161,7 @@ class Lookup(RowStep):
     columns: Columns
     keys: OneOrMore[str] | None = None
     take: OneOrMore[str]
-    into: OneOrMore[NewColumn] | None = None
+    into: NewColumns | None = None
     on_fail: OnFail = "reject"
     _keys: pl.DataFrame
     _taken: list[pl.Series]
@@ -153,6 +178,7 @@ class Lookup(RowStep):
         taken = pl.DataFrame({f"v{n}": column for n, column in enumerate(found[len(keys) :])})
         key = _key(found[: len(keys)])
         rows = key.hstack(taken).drop_nulls(key.columns).unique(maintain_order=True)
+        rows = with_tidy_keys(rows, key.columns)
         if (twice := rows.filter(rows.select(key.columns).is_duplicated())).height:
             raise DqkitError(f'"{self.table}" has different rows for the key "{twice[0, 0]}".')
         self._keys = rows.select(key.columns).with_row_index(PRIVATE)
@@ -163,16 +189,23 @@ class Lookup(RowStep):
 
     def apply(self, batch: pl.DataFrame) -> Outcome:
         key = _key([batch[name] for name in self.columns])
-        found = key.join(self._keys, on=key.columns, how="left", maintain_order="left")[PRIVATE]
+        known = self._keys
+        for part, name in zip(key.columns, self.columns, strict=True):
+            if has_fractions(batch[name]):
+                known = known.with_columns(number_key(known[part]))
+                known = known.unique(key.columns, keep="none")
+        found = key.join(known, on=key.columns, how="left", maintain_order="left")[PRIVATE]
         unknown = key.select(pl.any_horizontal(pl.all().is_null())).to_series()
         names = self.into or self.take
         reason = f"{listed(self.columns)} is not in {self.table}"
         subject = names[0] if self.on_fail == "blank" else self.columns[0]
-        return Outcome(
-            {name: column.gather(found) for name, column in zip(names, self._taken, strict=True)},
-            [Test(subject, found.is_null().set(unknown, None), reason, self.on_fail)],
-        )
+        made = {name: taken.gather(found) for name, taken in zip(names, self._taken, strict=True)}
+        for name in made.keys() & set(batch.columns):
+            made[name] = choose(found.is_null(), batch[name], made[name])
+        failed = found.is_null().set(unknown, None)
+        return Outcome(made, [Test(subject, failed, reason, self.on_fail)])
 
 
 def _key(columns: list[pl.Series]) -> pl.DataFrame:
-    return pl.DataFrame({f"k{n}": present_text(column) for n, column in enumerate(columns)})
+    texts = [number_key(as_text(c)) if has_fractions(c) else present_text(c) for c in columns]
+    return pl.DataFrame({f"k{n}": text for n, text in enumerate(texts)})

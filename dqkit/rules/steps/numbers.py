@@ -1,7 +1,7 @@
 """Steps that tidy numbers and give columns a type."""
 
 import re
-from typing import Literal
+from typing import Annotated, Literal
 
 import polars as pl
 from pydantic import Field
@@ -10,7 +10,7 @@ from dqkit.errors import DqkitError
 from dqkit.frames import as_text
 from dqkit.rules.cells import converted, edit_where, per_distinct, present_text
 from dqkit.rules.decimals import exact_number, number_text, wide_number
-from dqkit.rules.fields import Columns, Integer, OneOrMore, OnFail
+from dqkit.rules.fields import Columns, Integer, OneAsList, OneOrMore, OnFail
 from dqkit.rules.scope import Scope
 from dqkit.rules.step import Outcome, RowStep, Test, listed
 
@@ -29,7 +29,7 @@ class Number(RowStep):
     keyword = "number"
     columns: Columns
     decimal: Literal[".", ","] | None = None
-    units: list[str] | dict[str, str] = Field(default_factory=list)
+    units: Annotated[list[str] | dict[str, str], OneAsList] = Field(default_factory=list)
     trim_zeros: bool = False
     on_fail: OnFail = "reject"
 

@@ -1,6 +1,6 @@
 """Steps that drop, sort, split or fold rows."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import polars as pl
 from pydantic import Field
@@ -9,7 +9,7 @@ from dqkit.errors import DqkitError
 from dqkit.frames import PRIVATE, as_text, data_columns
 from dqkit.rules.cells import constant, is_missing, present_text
 from dqkit.rules.decimals import wide_number
-from dqkit.rules.fields import Column, Columns, NewColumn, OneOrMore, Text
+from dqkit.rules.fields import Column, Columns, NewColumn, OneAsList, OneOrMore, Separator, Text
 from dqkit.rules.scope import Scope
 from dqkit.rules.step import KeyedStep, Outcome, RowStep, Test, WholeStep, listed
 
@@ -47,7 +47,7 @@ class Sort(WholeStep):
     keyword = "sort"
     takes_where = False
     columns: Columns
-    descending: list[Column] = Field(default_factory=list)
+    descending: Annotated[list[Column], OneAsList] = Field(default_factory=list)
 
     def prepare(self, scope: Scope) -> None:
         if scope.columns is not None and not set(self.descending) <= set(self.columns):
@@ -83,7 +83,7 @@ class SplitRows(RowStep):
     keyword = "split_rows"
     repeats_rows = True
     column: Column
-    separator: Text = Field(min_length=1)
+    separator: Separator = Field(min_length=1)
 
     def describe(self) -> str:
         return f'Split {self.column} at "{self.separator}" into rows.'
