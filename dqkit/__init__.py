@@ -27,6 +27,8 @@ _HOMES = {
     "Result": "dqkit.api.result",
     "suggest": "dqkit.api.suggesting",
     "import_openrefine": "dqkit.openrefine.importing.history",
+    "compare": "dqkit.api.comparing",
+    "Comparison": "dqkit.api.comparing",
     "clusters": "dqkit.api.clustering",
     "similar_pairs": "dqkit.api.clustering",
 }

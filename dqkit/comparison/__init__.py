@@ -1,0 +1,1 @@
+"""Sets dqkit's result beside other tools' results, and explains each difference."""

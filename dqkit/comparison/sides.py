@@ -1,0 +1,181 @@
+"""One tool's result, in the shape that all tools share, and how a job is measured."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+import psutil
+
+from dqkit import __version__
+from dqkit.comparison.tables import Table, as_table, filled, height, places
+from dqkit.engine.intake import as_read
+from dqkit.engine.preparing import plan_run
+from dqkit.engine.run import Run
+from dqkit.engine.running import run_in_memory
+from dqkit.frames import ROW, data_columns
+from dqkit.io import Source
+from dqkit.report.wording import step_wording
+from dqkit.rules import Rules
+from dqkit.rules.scope import Scope
+
+
+@dataclass
+class Usage:
+    seconds: float = 0.0
+    peak_bytes: int | None = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.seconds + other.seconds, (self.peak_bytes or 0) + (other.peak_bytes or 0))
+
+
+@contextmanager
+def measured() -> Iterator[Usage]:
+    """The time that the block takes, and how far this process grows meanwhile."""
+    process, usage, done = psutil.Process(), Usage(), threading.Event()
+    before = process.memory_info().rss
+
+    def look() -> None:
+        usage.peak_bytes = max(usage.peak_bytes or 0, process.memory_info().rss - before)
+
+    def watch() -> None:
+        while not done.wait(0.005):
+            look()
+
+    threading.Thread(target=watch, daemon=True).start()
+    start = time.perf_counter()
+    try:
+        yield usage
+    finally:
+        usage.seconds = time.perf_counter() - start
+        done.set()
+        look()
+
+
+class Held(Source):
+    """A source that is read once, so that every tool gets the same records."""
+
+    def __init__(self, source: Source) -> None:
+        with measured() as self.reading:
+            self._batches = list(source.batches())
+        self.name, self.schema, self.parts = source.name, source.schema, source.parts
+        self.paths, self.index = source.paths, source.index
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        return iter(self._batches)
+
+    @cached_property
+    def records(self) -> pl.DataFrame:
+        return pl.concat(map(as_read, [self.empty(), *self._batches]))
+
+    @cached_property
+    def table(self) -> Table:
+        """Source row `n` is at the place `n - 1`."""
+        return as_table(self.records)
+
+
+@dataclass
+class Ledger:
+    """Which rule of a dqkit run did what."""
+
+    changes: pl.LazyFrame
+    """`row`, `column` and `rule`, in the order of the steps."""
+    rejections: pl.LazyFrame
+    """`row` and `rule`."""
+
+
+@dataclass
+class Side:
+    name: str
+    kind: str
+    """dqkit, openrefine, function or imported."""
+    table: Table
+    rows: pl.Series | None = None
+    """Each row's source row, from 1, and null where that is not known."""
+    claimed: pl.Series | None = None
+    """Source rows that may be right, such as a frame's index. They are checked before use."""
+    usage: Usage | None = None
+    version: str | None = None
+    origin: str | None = None
+    """The file, table or function."""
+    source_names: dict[str, str] = field(default_factory=dict)
+    """For a column that the source has too, its name there."""
+    run: Run | None = None
+    ledger: Ledger | None = None
+    sensitive: set[str] = field(default_factory=set)
+    inputs: tuple[Path, ...] = ()
+    notes: list[str] = field(default_factory=list)
+    malformed: bool = False
+    """Whether some of its records have too many or too few cells."""
+    left_out: dict[int, str] = field(default_factory=dict)
+    """The steps that the tool cannot express, by number, and why."""
+    rival: "Side | None" = None
+    """With steps left out: dqkit's result without them."""
+
+    @property
+    def height(self) -> int:
+        return height(self.table)
+
+    @property
+    def source_rows(self) -> pl.Series:
+        assert self.rows is not None, "not traced yet"
+        return self.rows
+
+    def places_of(self, source_rows: int) -> pl.Series:
+        """For each source row, the place of the first row that stands for it, or null."""
+        rows = self.source_rows.reverse()
+        known = rows.is_not_null()
+        return filled(
+            source_rows, rows.filter(known) - 1, places(len(rows)).reverse().filter(known)
+        )
+
+
+def run_dqkit(name: str, rules: Rules, source: Held, given: Scope) -> Side:
+    plan = plan_run(rules, source.empty(), given)
+    with measured() as usage:
+        run = run_in_memory(plan, source)
+    side = side_of(name, run)
+    side.usage = source.reading + usage
+    return side
+
+
+def side_of(name: str, run: Run) -> Side:
+    rules = run.plan.rules
+    rule = pl.col("step").replace_strict(rule_labels(run), return_dtype=pl.String).alias("rule")
+    return Side(
+        name,
+        "dqkit",
+        as_table(run.clean.collect()),
+        rows=run.origin.collect()[ROW].alias("").rechunk(),
+        version=f"dqkit {__version__}",
+        origin=rules.path.name if rules.path else None,
+        source_names=_source_names(run),
+        run=run,
+        ledger=Ledger(run.changes.with_columns(rule), run.rejections.with_columns(rule)),
+        sensitive=run.sensitive,
+        inputs=(*run.inputs, *filter(None, [rules.path])),
+    )
+
+
+def rule_labels(run: Run) -> dict[int, str]:
+    """What reports call each step. A name can quote a sensitive value."""
+    return {0: "reading"} | {
+        each.number: f"{each.number}. {step_wording(run, each.step)['name'] or each.step.keyword}"
+        for each in run.plan.steps
+    }
+
+
+def _source_names(run: Run) -> dict[str, str]:
+    steps = run.plan.steps
+    names = {n: n for n in data_columns((steps[0].input if steps else run.plan.output).columns)}
+    for planned in steps:
+        renames = planned.step.model_dump()["columns"] if planned.step.keyword == "rename" else {}
+        kept = set(planned.output.columns)
+        names = {
+            renames.get(n, n): first for n, first in names.items() if renames.get(n, n) in kept
+        }
+    return names
