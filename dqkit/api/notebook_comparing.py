@@ -1,0 +1,40 @@
+"""The compare notebook's parameters, which papermill passes as text, as `dqkit.compare`'s."""
+
+from pathlib import Path
+from typing import Any
+
+from dqkit.api.comparing import LIVE
+from dqkit.api.notebook_databases import source_from
+from dqkit.errors import DqkitError
+
+_ANSWERS = {
+    "yes": True,
+    "true": True,
+    "1": True,
+    "no": False,
+    "false": False,
+    "0": False,
+    "": False,
+}
+
+
+def tools_from(export: Any, table: str, openrefine: Any, clustering: Any) -> dict[str, Any]:
+    """The other tools by name. `export` may be an environment variable that holds a URL."""
+    tools = {}
+    if export:
+        tools[table or Path(export).stem] = source_from(export, table, "")
+    if url_from(openrefine) or _is_yes(openrefine, "openrefine"):
+        tools[LIVE["openrefine"]] = "openrefine"
+    if _is_yes(clustering, "clustering"):
+        tools[LIVE["openrefine-clustering"]] = "openrefine-clustering"
+    return tools
+
+
+def url_from(openrefine: Any) -> str | None:
+    return openrefine if "://" in str(openrefine) else None
+
+
+def _is_yes(value: Any, parameter: str) -> bool:
+    if (answer := _ANSWERS.get(str(value).strip().lower())) is None:
+        raise DqkitError(f'The parameter "{parameter}" takes yes or no.')
+    return answer
