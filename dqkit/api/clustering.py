@@ -1,7 +1,7 @@
 """Similar values in one column, for use without the workbench."""
 
-from collections.abc import Iterable
-from numbers import Integral
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -47,7 +47,7 @@ def clusters(
     >>> clusters(["Acme Inc", "Acme Inc", "ACME, INC."]).suggested.tolist()
     ['Acme Inc', 'Acme Inc']
     """
-    if similarity is not None and not 0 < similarity <= 1:
+    if similarity is not None and not (isinstance(similarity, Real) and 0 < float(similarity) <= 1):
         raise DqkitError(f"similarity must be above 0 and at most 1, not {similarity!r}.")
     found = find_clusters(_texts(values), method, distance=_whole(distance), similarity=similarity)
     suggested = pl.when(pl.col("doubt").is_null()).then("main").otherwise("value")
@@ -66,7 +66,13 @@ def _texts(values: Iterable[Any]) -> pl.Series:
 
     if isinstance(values, pl.Series):
         return as_text(values).drop_nulls()
-    if isinstance(values, str | pd.DataFrame | pl.DataFrame) or not isinstance(values, Iterable):
+    several = isinstance(values, Mapping) or len(getattr(values, "shape", ())) > 1
+    if several or isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise DqkitError('values must be one column, such as table["name"], or a list.')
     column = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
-    return pl.Series(column.dropna().astype("str"), dtype=pl.String)
+    try:
+        return pl.Series(column.dropna().astype("str"), dtype=pl.String)
+    except UnicodeError as error:
+        raise DqkitError(
+            f"values holds bytes that are not text ({error}). Decode them first."
+        ) from None

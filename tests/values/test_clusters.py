@@ -1,6 +1,8 @@
 import json
+import re
 from collections import defaultdict
 
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
@@ -55,6 +57,21 @@ def test_merges_a_rare_spelling(method, main, variant):
         ("Growth Fund II", "Growth Fund III"),
         ("Class A shares", "Class B shares"),
         ("...", "???"),
+        ("1500", "(1500)"),
+        ("1500", "1500-"),
+        ("12' pipe", '12" pipe'),
+        ("10 mW laser", "10 MW laser"),
+        ("Group AB blood", "Group AB- blood"),
+        ("annlee@example.com", "ann.lee@example.com"),
+        ("kQz4w9WgXcA", "kqz4w9wgxca"),
+        ("https://example.com/aB", "https://example.com/ab"),
+        ("London to Paris", "Paris to London"),
+        ("London - Paris", "Paris - London"),
+        ("Walla", "Walla Walla"),
+        ("hypertension", "hypotension"),
+        ("employer", "employee"),
+        ("Daniel Smith", "Daniela Smith"),
+        ("がっこうです", "かっこうです"),
         ("上海市北京路", "伤害是背景录"),
     ],
 )
@@ -67,10 +84,29 @@ def test_each_number_keeps_its_own_spellings():
     assert merges(values, "levenshtein") == {"room 102": "Room 102", "ROOM 101": "Room 101"}
 
 
-def test_real_towns_are_not_taken_for_typing_errors(shared):
-    towns = dqkit.read(shared / "data/clean/airports.csv")["city"]
-    for old, new in merges(towns, "levenshtein").items():
-        assert [*filter(str.isalpha, old.lower())] == [*filter(str.isalpha, new.lower())]
+@pytest.mark.parametrize("method", METHODS)
+def test_real_places_are_not_taken_for_typing_errors(shared, method):
+    airports = dqkit.read(shared / "data/clean/airports.csv")
+    for column in ("city", "name"):
+        for old, new in merges(airports[column], method).items():
+            assert len({re.sub("[.']", "", each.lower()) for each in (old, new)}) == 1
+
+
+def test_of_equally_common_spellings_the_one_with_its_accents_leads():
+    assert merges(["Sao Tome", "São Tomé"]) == {"Sao Tome": "São Tomé"}
+    assert merges(["Lands End", "Land's End"]) == {"Lands End": "Land's End"}
+
+
+@pytest.mark.parametrize("column", [list, pd.Series, pl.Series])
+def test_numbers_are_compared_as_text_and_never_merged(column):
+    found = dqkit.clusters(column([1.5, 1.5, None, float("nan"), 15.0]), "levenshtein")
+    assert found.values.tolist() == [[0, "1.5", 2, "1.5"], [0, "15.0", 1, "15.0"]]
+
+
+@pytest.mark.parametrize("values", ["text", {"a": 2}, pd.DataFrame({"a": [1]}).values, [b"\xff"]])
+def test_what_is_not_a_column_is_refused(values):
+    with pytest.raises(dqkit.DqkitError, match="values"):
+        dqkit.clusters(values)
 
 
 def test_a_padded_value_does_not_lead():

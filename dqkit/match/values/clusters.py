@@ -11,7 +11,7 @@ import polars as pl
 
 from dqkit.errors import DqkitError, hint
 from dqkit.match.values import keys
-from dqkit.match.values.doubts import doubts, known_names, short_code, traits
+from dqkit.match.values.doubts import doubts, known_names, spelling_doubt, traits
 from dqkit.match.values.neighbours import jaro_winkler_pairs, token_pairs
 from dqkit.match.values.pairs import edit_pairs
 
@@ -38,8 +38,7 @@ def find_clusters(
     Values within a group of `apart` are not offered for each other, and a `preferred` value
     leads its cluster however rare it is.
     """
-    if method not in METHODS:
-        raise DqkitError(f'there is no clustering method "{method}". {hint(method, METHODS)}')
+    check_method(method)
     members = _members(values, counts, preferred)
     families = members.unique("family", keep="first").sort("family")
     refused = _refusals(apart)
@@ -57,6 +56,11 @@ def find_clusters(
     return _numbered(members.filter(~_is_refused(members["value"], members["main"], refused)))
 
 
+def check_method(method: object) -> None:
+    if method not in METHODS:
+        raise DqkitError(f'there is no clustering method "{method}". {hint(str(method), METHODS)}')
+
+
 def _members(
     values: pl.Series, counts: pl.Series | None, preferred: Collection[str]
 ) -> pl.DataFrame:
@@ -68,12 +72,14 @@ def _members(
     value, family = pl.col("value"), ("plain", "numbers", "symbols")
     untidy = value.str.contains(r"^\s|[\s;,]$|\s\s|[\p{C}\s&&[^ ]]")
     one_case = (value == value.str.to_lowercase()) | (value == value.str.to_uppercase())
+    # Accents and apostrophes are more often left out than put in by mistake.
+    fuller = value.str.count_matches(r"[\p{L}&&[^a-zA-Z]]|\w['’]\w").cast(pl.Int64)
     return (
         table.lazy()
         .with_columns(pl.col("count").cast(pl.Int64), plain=keys.plain(value))
         .filter(pl.col("plain") != "")
         .with_columns(**traits(value, pl.col("plain")), other=~value.is_in(list(preferred)))
-        .sort("other", untidy, -pl.col("count"), one_case, value.str.len_chars(), value)
+        .sort("other", untidy, -pl.col("count"), one_case, -fuller, value.str.len_chars(), value)
         .with_row_index("place")
         .with_columns(
             total=pl.col("count").sum().over(family),
@@ -121,8 +127,8 @@ def _with_doubts(
     alone = families.filter(
         pl.col("total") == 1, ~pl.col("family").is_in(links["family"].implode())
     )
-    closed = bool(len(alone) < _NOVELTY * (families["total"].sum() + 100))
-    links = links.hstack(doubts(variant, main, closed))
+    closed = bool(len(alone) < _NOVELTY * (int(families["total"].sum()) + 100))
+    links = links.hstack(doubts(variant, main, families, closed))
     misspelt = links["doubt"].is_null() & (links["edits"] > 0)
     if misspelt.any():
         known = misspelt & variant["value"].is_in(known_names(families).implode())
@@ -162,7 +168,8 @@ def _is_refused(values: pl.Series, mains: pl.Series, refused: pl.DataFrame) -> p
 
 def _numbered(members: pl.DataFrame) -> pl.DataFrame:
     variant = pl.col("value") != pl.col("main")
-    doubt = pl.when(variant).then(pl.coalesce("doubt", short_code(pl.col("letters"))))
+    spelling = spelling_doubt(pl.col("value"), pl.col("main"), pl.col("letters"))
+    doubt = pl.when(variant).then(pl.coalesce("doubt", spelling))
     return (
         members.filter(pl.len().over("leader") > 1)
         .with_columns(doubt=doubt)

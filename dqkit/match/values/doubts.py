@@ -7,14 +7,22 @@ import polars as pl
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
+from dqkit.match.values.keys import phonetic
+
 _SHORT = 3  # letters and digits in a short code
 _RARER = 3  # a misspelling is at least this many times as rare as the right spelling
 _MUCH_RARER = 10
-_LONG = 16  # letters in a name that is rarely one edit from another by chance
-_NUMBER = r"(?:(?:^|\s)[-−.])?\d+(?:[.,:/⁄]\d+)*"
+_LONG = 16  # telling letters in a name that is rarely one edit from another by chance
+_COMMON = 0.02  # a word in more of the values than this share, such as "Airport", tells little
+_NUMBER = r"^\([\d.,]+\)$|^[\d.,]+[-−]$|(?:(?:^|\s)[-−.])?\d+(?:[.,:/⁄]\d+)*"
 _SYMBOL = r"[#%‰@*\p{Sc}\p{Sm}\p{So}&&[^|~©®™℠\ufffd]]"
-_SIGN = r"^\w{1,3}[-−]$"  # as in the blood group AB- or the grade A-
+_UNIT = r"""\d(?:['’′]+|["”])(?:[\s\d-]|$)|\d ?m(?:W|V|A|J|Pa|Hz)\b"""  # feet, inches, milli
+_SIGN = r"^\w{1,3}[-−]$|(?:^|\s)\p{Lu}{1,2}[-−](?:\s|$)"  # the blood group AB-, the grade A-
 _LABEL = r"\b(?:\w|[ivx]{2,5}|jr|sr|no|non|not|\w*\d\w*)\b"
+_ENDING = r"(?:[aeo]+|[eo]r)\b"
+_SYLLABIC = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3099\u309a]"
+_EMAIL = r"^\S+@\S+\.\w+$"
+_LINK_OR_ID = r"^\S+://\S+$|^[\w-]*(?:[a-z][A-Z][\w-]*\d|\d[\w-]*[a-z][A-Z])[\w-]*$"
 
 
 def traits(value: pl.Expr, plain: pl.Expr) -> dict[str, pl.Expr]:
@@ -29,11 +37,30 @@ def traits(value: pl.Expr, plain: pl.Expr) -> dict[str, pl.Expr]:
     }
 
 
-def short_code(letters: pl.Expr) -> pl.Expr:
-    return pl.when(letters.str.len_chars() <= _SHORT).then(pl.lit("short code"))
+def spelling_doubt(value: pl.Expr, main: pl.Expr, letters: pl.Expr) -> pl.Expr:
+    """Where even case or punctuation may carry the meaning."""
+    value, main = value.str.strip_chars(), main.str.strip_chars()
+
+    def either(regex: str) -> pl.Expr:
+        return value.str.contains(regex) | main.str.contains(regex)
+
+    def units(text: pl.Expr) -> pl.Expr:
+        return text.str.extract_all(_UNIT).list.join("").str.replace_all(r"[\s\d-]", "")
+
+    other_address = either(_EMAIL) & (value.str.to_lowercase() != main.str.to_lowercase())
+    return (
+        pl.when(letters.str.len_chars() <= _SHORT)
+        .then(pl.lit("short code"))
+        .when(units(value) != units(main))
+        .then(pl.lit("another symbol"))
+        .when(other_address | (either(_LINK_OR_ID) & (value != main)))
+        .then(pl.lit("an address or id"))
+    )
 
 
-def doubts(variant: pl.DataFrame, main: pl.DataFrame, closed: bool) -> pl.DataFrame:
+def doubts(
+    variant: pl.DataFrame, main: pl.DataFrame, families: pl.DataFrame, closed: bool
+) -> pl.DataFrame:
     """For aligned rows of traits, the `edits` between them and the `doubt`, null if safe.
 
     In a `closed` column a few values repeat, so a near miss is most likely a typing error. In an
@@ -49,18 +76,27 @@ def doubts(variant: pl.DataFrame, main: pl.DataFrame, closed: bool) -> pl.DataFr
         return lambda side: side["plain"].str.extract_all(regex).list.join(" ")
 
     ours, theirs = variant["plain"].str.split(" "), main["plain"].str.split(" ")
-    changed = ours.list.set_difference(theirs).list.join("").str.len_chars()
-    replaced = theirs.list.set_difference(ours).list.join("").str.len_chars()
+    new_words, old_words = ours.list.set_difference(theirs), theirs.list.set_difference(ours)
+    changed, replaced = (words.list.join("").str.len_chars() for words in (new_words, old_words))
     reordered = pl.lit((changed == 0) & (replaced == 0))
     inverted = variant["value"].str.contains(",") != main["value"].str.contains(",")
     shorter = pl.min_horizontal(side["letters"].str.len_chars() for side in (variant, main))
+    respaced = same(itemgetter("letters"))
     # Among short words, many are one letter apart: Iran and Iraq, OR and ME.
     swapped = same(lambda side: side["letters"].str.len_chars()) & (changed <= 5)
-    allowed = pl.when(pl.lit(closed) & (replaced >= 10)).then(2).otherwise(1)
-    far = (allowed < edits) | swapped | (replaced <= _SHORT)
-    rarer = (
-        pl.when(pl.lit(closed) | reordered | (shorter >= _LONG)).then(_RARER).otherwise(_MUCH_RARER)
+    # Two edits in one word make another word too often (hypotension), unless it sounds the same.
+    forgiven = (old_words.list.len() > 1) | (phonetic(variant["plain"]) == phonetic(main["plain"]))
+    allowed = pl.when(pl.lit(closed & (replaced >= 10) & forgiven)).then(2).otherwise(1)
+    other_word = (
+        (allowed < edits)
+        | swapped
+        | (replaced <= _SHORT)
+        | ~same(extracted(r"\b\w"))
+        | ~same(extracted(_SYLLABIC))
+        | same(lambda side: side["plain"].str.replace_all(_ENDING, ""))
     )
+    telling = pl.lit(closed or _telling_letters(theirs, families) >= _LONG)
+    rarer = pl.when(telling | reordered | respaced).then(_RARER).otherwise(_MUCH_RARER)
     doubt = (
         pl.when(~same(itemgetter("numbers")))
         .then(pl.lit("another number"))
@@ -68,16 +104,37 @@ def doubts(variant: pl.DataFrame, main: pl.DataFrame, closed: bool) -> pl.DataFr
         .then(pl.lit("another symbol"))
         .when(shorter <= _SHORT)
         .then(pl.lit("short code"))
-        .when(same(itemgetter("letters")) | (reordered & inverted))
+        .when(respaced & (telling | same(lambda side: side["value"].str.count_matches(r"\w+"))))
         .then(None)
-        .when(~same(extracted(_LABEL)))
+        .when(reordered & ~_is_turned(variant, main))
+        .then(pl.lit("another order"))
+        .when(reordered & inverted)
+        .then(None)
+        .when(~respaced & ~same(extracted(_LABEL)))
         .then(pl.lit("another initial or code"))
-        .when(~reordered & (far | ~same(extracted(r"\b\w"))))
+        .when(~respaced & ~reordered & other_word)
         .then(pl.lit("may be another word"))
         .when(variant["total"] * rarer > main["total"])
         .then(pl.lit("not rare enough"))
     )
     return edits.to_frame("edits").with_columns(doubt=doubt)
+
+
+def _is_turned(variant: pl.DataFrame, main: pl.DataFrame) -> pl.Series:
+    """Whether the first words went to the end, as in "Astor Hotel". A route may not be turned."""
+    ours, theirs = " " + variant["plain"], " " + main["plain"]
+    twice = pl.lit(theirs + theirs + " ")
+    turned = pl.select(twice.str.contains(pl.lit(ours + " "), literal=True)).to_series()
+    route = main["value"].str.contains(r"\s[\p{Pd}/>→]+\s")
+    return turned & (ours.str.len_chars() == theirs.str.len_chars()) & ~route
+
+
+def _telling_letters(words: pl.Series, families: pl.DataFrame) -> pl.Series:
+    """The letters in each list of words, apart from the words that many values have."""
+    counts = families["plain"].str.split(" ").explode().value_counts()
+    common = counts.filter(pl.col("count") > max(10, _COMMON * len(families)))["plain"]
+    telling = words.list.eval(pl.element().filter(~pl.element().is_in(common.implode())))
+    return telling.list.join("").str.len_chars()
 
 
 def known_names(families: pl.DataFrame) -> pl.Series:
