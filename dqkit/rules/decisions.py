@@ -114,7 +114,11 @@ def has_length(values: pl.Series, lengths: Sequence[int]) -> str:
 
 
 def is_collapsed(entry: Entry) -> bool:
-    return str(entry.fields.get("collapse")).lower() in ("true", "yes", "on", "1")
+    return is_on(entry.fields.get("collapse"))
+
+
+def is_on(written: object) -> bool:
+    return str(written).lower() in ("true", "yes", "on", "1")
 
 
 def repair(

@@ -7,10 +7,11 @@ from typing import Any
 from dqkit.errors import DqkitError
 from dqkit.rules import yaml_text
 from dqkit.rules.catalog import step_class
-from dqkit.rules.decisions import as_list
+from dqkit.rules.decisions import as_list, is_on
 from dqkit.rules.file import COMMON_FIELDS, Entry
 from dqkit.widgets.panel import Form
 
+_MAY_BE_BLANK = ("value", "with")
 _MOST_ROWS = 30
 _MOST_CHARACTERS = 100_000
 
@@ -50,9 +51,7 @@ class Field:
         if self.editor == "columns":
             return as_list(value)
         if self.editor == "switch":
-            return (
-                self.default if value is None else str(value).lower() in ("true", "yes", "on", "1")
-            )
+            return self.default if value is None else is_on(value)
         if self.editor == "lines":
             return "\n".join(as_list(value))
         if self.editor == "yaml":
@@ -88,7 +87,8 @@ class Field:
             rows = [given[at : at + width] for at in range(0, len(given), width) if given[at]]
             items = [{k: v for k, v in zip(self.parts, row, strict=False) if v} for row in rows]
             return (items if self.parts else dict(rows)) or None
-        return text if text or (self.required and self.editor == "text" and not self.hint) else None
+        blank = self.required and self.name in _MAY_BE_BLANK and not self.hint
+        return text if text or blank else None
 
     def _parsed(self, text: str, written: Any) -> Any:
         try:

@@ -19,6 +19,11 @@ class Form(dict[str, list[str]]):
     def text(self, name: str) -> str:
         return self.get(name, [""])[0]
 
+    def part(self, form: str) -> "Form":
+        """The fields of one form, where a control sends those of all the forms on the page."""
+        own = f"{form} "
+        return Form({k.removeprefix(own): v for k, v in self.items() if k.startswith(own)})
+
 
 @dataclass
 class Pages:

@@ -121,6 +121,52 @@ def test_sponsors(lab, shared):
     assert sponsors & set(third) == {third[0]}
 
 
+def test_accepting_all_safe_merges_obeys_what_was_unticked_and_typed(lab):
+    towns = ["Leeds"] * 9 + ["LEEDS", "leeds"] + ["York"] * 4 + ["YORK"] + ["Bath", "bath"]
+    (lab.folder / "towns.csv").write_text("\n".join(["town", *towns]))
+    lab.show("dqkit.Workbench('towns.csv', 'rules/towns.yml').clusters()")
+    lab.bench.locator(".wb-item").first.focus()
+    lab.keys("2", "j", "e", "Y", "o", "Escape", "s")
+    clean = dqkit.clean(lab.folder / "towns.csv", lab.folder / "rules/towns.yml").clean
+    assert set(clean["town"]) == {"Leeds", "LEEDS", "Yo", "Bath"}
+    expect(lab.bench).to_contain_text("Nothing to review")
+
+
+def test_enter_in_a_box_does_what_its_button_does(lab):
+    (lab.folder / "enter.csv").write_text("town\nLeds\nLeeds\n")
+    bench = lab.show("dqkit.Workbench('enter.csv').facets()")
+    pattern(lab, "Leds")
+    for box, text in (("Replace with", "Leeds"), ("Rule file", "rules/enter.yml")):
+        bench.get_by_label(box).fill(text)
+        lab.keys("Enter")
+    clean = dqkit.clean(lab.folder / "enter.csv", lab.folder / "rules/enter.yml").clean
+    assert set(clean["town"]) == {"Leeds"}
+
+
+def test_a_restarted_kernel_is_explained_and_loses_no_decision(lab):
+    (lab.folder / "kernel.csv").write_text("town\nLeeds \n")
+    code = "dqkit.Workbench('kernel.csv', 'rules/kernel.yml')"
+    bench = lab.show(code)
+    lab.press("Trim")
+    expect(bench.locator(".wb-gone")).to_be_hidden()
+    lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    bench.get_by_role("tab", name="Rows").click()
+    expect(bench.get_by_text("run this cell again")).to_be_visible()
+    expect(lab.show(code).get_by_role("tab", name="Rules")).to_contain_text("1")
+
+
+def test_values_stay_readable_in_a_narrow_window(lab):
+    (lab.folder / "narrow.csv").write_text("town\nLeeds\nLEEDS\n")
+    wide = lab.page.viewport_size
+    lab.page.set_viewport_size({"width": 620, "height": 800})
+    bench = lab.show("dqkit.Workbench('narrow.csv')")
+    for tab, selector in (("Facets", ".wb-facet td:nth-child(2)"), ("Clusters", ".wb-member")):
+        lab.press(tab, "tab")
+        assert bench.locator(selector).first.bounding_box()["width"] > 150
+    expect(bench.get_by_role("tab", name="Rejected")).to_be_in_viewport()
+    lab.page.set_viewport_size(wide)
+
+
 def test_bars_edits_forms_and_markup_in_the_dark_theme(lab):
     hostile = "<img src=x onerror=alert(1)>"
     (lab.folder / "t.csv").write_text(f"id,a\n1,{hostile}\n2,b\n3,b\n")

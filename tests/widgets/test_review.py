@@ -36,6 +36,12 @@ def test_accepting_the_safe_ones_leaves_the_doubtful(opened):
     assert clusters(analyst) == [["US", "us"]]
 
 
+def test_merging_with_nothing_ticked_is_not_taken_for_a_refusal(opened):
+    analyst = opened("Clusters", town=["US", "us"]).press("Merge")
+    assert "Tick the values" in analyst.status
+    assert not analyst.view.rules.steps
+
+
 def test_a_merged_target_takes_its_variants_along(opened):
     analyst = opened("Clusters", town=["Sheffield"] * 30 + ["Shefield"] * 2 + ["SHEFIELD"])
     analyst.press("Merge").press("Edit distance").press("Use", ".wb-member:nth-child(2)")
@@ -86,7 +92,8 @@ def test_answers_about_pairs_are_saved_and_obeyed(opened, root):
     pair = {int(text.split()[1]) for text in analyst.texts(".wb-item:first-child thead th")[1:3]}
     analyst.press("Different")
     assert len(analyst.view.result.clean) == 400
-    analyst.press("Merge")
+    assert "Merge" not in analyst.press("Doubtful").texts(".wb-toolbar")[0]
+    analyst.press("Review").press("Merge 400 rows into")
     merged = set(dqkit.clean(source, analyst.view.rules).rejected["_row"])
     assert merged and not merged & pair
 
@@ -97,3 +104,36 @@ def test_panels_in_other_cells_share_the_state():
     assert "LEEDS" not in Analyst(workbench.rows()).column("town")
     with pytest.raises(dqkit.DqkitError, match='Did you mean "town"'):
         workbench.facets("twon")
+
+
+def test_sure_fixes_and_checks_are_accepted_apart(opened, root):
+    analyst = opened("Suggestions", root / "notebooks/data/suppliers.csv")
+    assert set(analyst.texts(".wb-hint:has(+ .wb-pairs)")) & {*analyst.view.session.names}
+    fixed = analyst.press("Accept", ".wb-toolbar").view.result
+    steps = len(analyst.view.rules.steps)
+    assert {*fixed.changes["step"]} == {*range(1, steps + 1)}
+    assert analyst.press("Add", ".wb-toolbar").view.result.clean.equals(fixed.clean)
+    assert len(analyst.view.rules.steps) > steps
+
+
+def test_faults_are_found_on_any_page_of_the_profile(opened):
+    columns = {f"c{number}": ["a", "b", "b"] for number in range(30)}
+    analyst = opened("Profile", **columns, last=["x y ", "z", "z"]).press("With faults")
+    assert analyst.texts(".wb-card h3") == ["last"]
+    assert analyst.press("Trim").texts(".wb-empty") == ["No column has a fault"]
+
+
+def test_a_replacement_never_reaches_past_a_range_filter(opened):
+    analyst = opened("Profile", a=["x"] * 21, n=[str(7 * number) for number in range(21)])
+    analyst.send(analyst.page.select("[data-bars]")[1]["data-bars"], {"bar": ["0"]})
+    analyst.tab("Facets").select("x").press("Replace", value="y")
+    assert "Lift it first" in analyst.status
+    assert not analyst.view.rules.steps
+
+
+def test_a_wide_pair_shows_what_weighs_most_and_names_what_else_differs(opened):
+    rows = range(40)
+    columns = {f"c{n}": [f"{chr(97 + n)}{row // 2 * 7919} word" for row in rows] for n in range(20)}
+    analyst = opened("Duplicates", **columns).press("Matched")
+    assert len(analyst.page.select(".wb-item:first-child tbody tr")) == 12
+    assert analyst.texts(".wb-item > p")[0].endswith("they differ in none.")

@@ -71,3 +71,8 @@ def test_saving_an_untouched_form_keeps_the_step(root, name):
 def test_a_count_leads_to_its_rows(opened):
     analyst = opened("Rules", None, STEPS, a=[" b", "c"]).press("1 changed")
     assert analyst.column("a") == ["BX"]
+
+
+def test_an_empty_box_is_reported_as_missing(opened):
+    analyst = opened("Rules", a=["1"]).press("Add a step").press("pad").type(columns=["a"])
+    assert analyst.texts(".wb-error") == ['"width" is missing.']

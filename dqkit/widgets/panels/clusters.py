@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, ClassVar
 
 import polars as pl
 
-from dqkit.errors import DqkitError, hint
+from dqkit.errors import DqkitError
 from dqkit.frames import as_text
-from dqkit.match.values import find_clusters
+from dqkit.match.values.clusters import check_method, find_clusters
 from dqkit.profiling.excerpts import excerpt
 from dqkit.report.text import plural
 from dqkit.rules import decisions
@@ -28,6 +28,10 @@ class Cluster:
     """Each value with its count and the doubt about it."""
     size: int
     rows: int
+
+    @property
+    def values(self) -> list[str]:
+        return [value for value, _, _ in self.members]
 
 
 class Clusters(ColumnPanel):
@@ -70,10 +74,7 @@ class Clusters(ColumnPanel):
         self.pages.start, self.targets = 0, {}
 
     def set_method(self, method: str) -> None:
-        if method not in self.METHODS:
-            raise DqkitError(
-                f'there is no clustering method "{method}". {hint(method, self.METHODS)}'
-            )
+        check_method(method)
         self.method, self.level, self.pages.start = method, 1, 0
 
     def set_level(self, form: Form) -> None:
@@ -133,33 +134,52 @@ class Clusters(ColumnPanel):
     def use(self, main: str, value: str) -> None:
         self.targets[main] = value
 
-    def accept(self, main: str, values: list[str], form: Form) -> None:
-        """Merge the ticked values into the target, and keep the others apart from it."""
+    def _verdict(self, main: str, values: list[str], form: Form) -> tuple[str, list[str]]:
+        """The target and the ticked values of a cluster's form."""
         offered, typed = self.targets.get(main, main), form.text("target")
         target = offered if typed == self.target(main) else typed
         if not target:
             raise DqkitError("Type the value to merge into.")
-        ticked = [values[int(place)] for place in form.get("member", [])]
+        return target, [values[int(place)] for place in form.get("member", [])]
+
+    def accept(self, main: str, values: list[str], form: Form) -> None:
+        """Merge the ticked values into the target, and keep the others apart from it."""
+        target, ticked = self._verdict(main, values, form)
         merges = {value: target for value in ticked if value != target}
+        if not merges:
+            raise DqkitError("Tick the values to merge, or press Keep apart.")
         apart = [[target, value] for value in values if value not in ticked and value != target]
-        what = f"Merged {plural(len(merges), 'value')}." if merges else "Kept the values apart."
-        self._settle(main, merges, apart, what)
+        self._settle(main, merges, apart)
 
     def refuse(self, main: str, values: list[str]) -> None:
-        self._settle(main, {}, [values], "Kept the values apart.")
+        self._settle(main, {}, [values])
 
-    def accept_safe(self) -> None:
-        safe = self.safe(self._lists.recall(self._key(), self._find))
-        rules = decisions.merge_values(
-            self.session.rules, self.column, dict(safe["value", "main"].rows())
-        )
-        self.session.decide(rules, f"Merged {plural(len(safe), 'value')}.")
+    def form_name(self, main: str) -> str:
+        return f"{hash(main):x}"
 
-    def _settle(self, main: str, merges: dict[str, str], apart: list[list[str]], what: str) -> None:
+    def accept_safe(self, forms: Form) -> None:
+        """Merge what is ticked: by the analyst on the page on show, and in advance on others."""
+        members, apart = self._lists.recall(self._key(), self._find), []
+        safe = members.filter(pl.col("doubt").is_null())["value", "main"].rows()
+        merges = {value: self.targets.get(main, main) for value, main in safe}
+        for cluster in self.page(members):
+            if form := forms.part(self.form_name(cluster.main)):
+                target, ticked = self._verdict(cluster.main, cluster.values, form)
+                unticked = [
+                    each for each in cluster.values if each in merges and each not in ticked
+                ]
+                apart += [[target, value] for value in unticked if value != target]
+                merges |= {value: value for value in unticked} | dict.fromkeys(ticked, target)
+        self._record({old: new for old, new in merges.items() if old != new}, apart)
+
+    def _settle(self, main: str, merges: dict[str, str], apart: list[list[str]]) -> None:
         """Record a verdict. The other clusters stay as they are until the last one is settled."""
         left = self._lists.recall(self._key(), self._find).filter(pl.col("main") != main)
-        self.session.decide(
-            decisions.merge_values(self.session.rules, self.column, merges, apart), what
-        )
+        self._record(merges, apart)
         if len(left):
             self._lists[self._key()] = left
+
+    def _record(self, merges: dict[str, str], apart: list[list[str]]) -> None:
+        what = f"Merged {plural(len(merges), 'value')}." if merges else "Kept the values apart."
+        rules = decisions.merge_values(self.session.rules, self.column, merges, apart)
+        self.session.decide(rules, what)

@@ -7,6 +7,8 @@ import polars as pl
 
 from dqkit.errors import DqkitError
 from dqkit.frames import ROW, data_columns
+from dqkit.profiling.excerpts import excerpt
+from dqkit.report.text import plural
 from dqkit.rules.decisions import as_list
 from dqkit.rules.file import Entry
 from dqkit.widgets.panel import Form, Pages, Panel
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from dqkit.widgets.view import View
 
 _KEYWORD = "merge_similar"
+_FIELDS = 12
 
 
 @dataclass
@@ -24,6 +27,22 @@ class Pair:
     probability: float | None
     records: list[dict[str, str]]
     fields: list[dict[str, Any]]
+
+    @property
+    def shown(self) -> list[dict[str, Any]]:
+        """The fields that weigh most, for or against, in their own order."""
+        weighty = sorted(self.fields, key=lambda line: -abs(line["bits"]))[:_FIELDS]
+        return [line for line in self.fields if line in weighty]
+
+    @property
+    def rest(self) -> str:
+        shown = self.shown
+        others = [line for line in self.fields if line not in shown]
+        differing = [each["field"] for each in others if each["left_value"] != each["right_value"]]
+        verdict = (
+            f"differ in {excerpt(', '.join(differing), 300)}" if differing else "differ in none"
+        )
+        return f"Of {plural(len(others), 'more column')}, they {verdict}." if others else ""
 
 
 class Duplicates(Panel):

@@ -1,5 +1,6 @@
 """Counts of values, patterns and lengths, and the decisions that a selection allows."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
@@ -10,7 +11,7 @@ from dqkit.frames import ROW
 from dqkit.rules import Rules, decisions
 from dqkit.rules.file import Entry
 from dqkit.widgets.columns import Kind
-from dqkit.widgets.filters import Among, Filter
+from dqkit.widgets.filters import Among, Between, Filter
 from dqkit.widgets.panel import ColumnPanel, Form, Pages, Search
 from dqkit.widgets.panels.repairing import Repairing
 
@@ -167,8 +168,7 @@ class Facets(ColumnPanel):
     def reject(self, selection: Among) -> None:
         """Reject exactly the rows on show."""
         filters = self.session.active()
-        if loose := [each.label() for each in filters if not isinstance(each, Among)]:
-            raise DqkitError(f'A step cannot repeat the filter "{loose[0]}". Lift it first.')
+        _refuse_filters([each for each in filters if not isinstance(each, Among)])
         where = " AND ".join(f.sql(self.session.table) for f in filters if isinstance(f, Among))
         what = "pattern" if self.kind == "collapsed" else self.kind
         reason = "is missing" if selection.keys == (None,) else f"has a refused {what}"
@@ -214,6 +214,9 @@ class Facets(ColumnPanel):
         )
 
     def decide(self, rules: Rules, what: str) -> None:
+        _refuse_filters(
+            [f for f in self.others if isinstance(f, Between) and f.column != self.column]
+        )
         self.session.decide(rules, what)
         self._select(())
 
@@ -223,3 +226,9 @@ class Facets(ColumnPanel):
         if self._repairing is None or self._repairing.key != key:
             self._repairing = Repairing(self, selection, key)
         return self._repairing
+
+
+def _refuse_filters(filters: Sequence[Filter]) -> None:
+    """Without them as its `where`, a step would reach rows that are not on show."""
+    if filters:
+        raise DqkitError(f'A step cannot repeat the filter "{filters[0].label()}". Lift it first.')

@@ -26,7 +26,7 @@ _VERBS = {
     "missing": "Blank",
     "map": "Merge",
     "drop": "Drop",
-    "unique": "Require",
+    "unique": "Keep unique",
     "date": "Convert",
     "number": "Convert",
 }
@@ -83,11 +83,24 @@ class Profile(Panel):
     def __init__(self, view: "View") -> None:
         super().__init__(view)
         self.search = Search(Pages(12))
+        self.faulty_only = False
+
+    def set_faulty_only(self, faulty_only: bool) -> None:
+        self.faulty_only, self.search.pages.start = faulty_only, 0
 
     def cards(self) -> list[Card] | None:
-        """The cards of this page. Only columns whose values changed are profiled again."""
+        """The cards of this page."""
+        names = self.session.names
+        if self.faulty_only:
+            if (cards := self._cards(names)) is None:
+                return None
+            names = [card.profile.name for card in cards if any(f.is_fault for f in card.findings)]
+        return self._cards(self.search.among(names))
+
+    def _cards(self, names: list[str]) -> list[Card] | None:
+        """Only columns whose values changed are profiled again."""
         session = self.session
-        columns = [session.column(name) for name in self.search.among(session.names)]
+        columns = [session.column(name) for name in names]
         stale = [column for column in columns if "card" not in column.memo]
 
         def profiled() -> list[Card]:

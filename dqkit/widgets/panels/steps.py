@@ -10,7 +10,7 @@ from dqkit.errors import DqkitError
 from dqkit.frames import data_columns
 from dqkit.rules import Rules
 from dqkit.rules.catalog import families, step_class
-from dqkit.rules.decisions import as_list
+from dqkit.rules.decisions import columns_of
 from dqkit.rules.file import Entry
 from dqkit.widgets.forms import Draft
 from dqkit.widgets.panel import Form, Pages, Panel, Search
@@ -83,7 +83,7 @@ class Steps(Panel):
         wanted = self.search.text.casefold()
         found = {
             family: [
-                (step.keyword, self.help(step.keyword)[0].replace("`", ""))
+                (step.keyword, self.help(step.keyword)[0])
                 for step in steps
                 if wanted in f"{step.keyword} {step.__doc__}".casefold()
             ]
@@ -164,5 +164,4 @@ class Steps(Panel):
 
 def _outline(entry: Entry) -> str:
     """A step that did not run, and so cannot describe itself."""
-    columns = as_list(entry.fields.get("columns") or entry.fields.get("column"))
-    return f"{entry.keyword} {', '.join(map(str, columns[:6]))}"
+    return f"{entry.keyword} {', '.join(map(str, columns_of(entry)[:6]))}"

@@ -1,5 +1,6 @@
 """What dqkit would do to the table, with its evidence, to accept or refuse."""
 
+from collections import defaultdict
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,8 @@ from dqkit.widgets.panel import Pages, Panel
 
 if TYPE_CHECKING:
     from dqkit.widgets.view import View
+
+_EXAMPLES = 4
 
 
 class Suggestions(Panel):
@@ -37,8 +40,10 @@ class Suggestions(Panel):
         ranked = sorted(offers, key=lambda offer: (not offer.learnt, -offer.suggestion.rows))
         return ranked[self.pages.of(len(ranked))]
 
-    def sure(self, offers: list[Offer]) -> list[Offer]:
-        return [offer for offer in offers if offer.suggestion.sure and not offer.learnt]
+    def sure(self, offers: list[Offer], fixes: bool) -> list[Offer]:
+        """The sure ones that change this table, or else those that check it and later batches."""
+        sure = [offer for offer in offers if offer.suggestion.sure and not offer.learnt]
+        return [offer for offer in sure if _is_fix(offer) == fixes]
 
     def needs(self, offer: Offer, offers: list[Offer]) -> list[Offer]:
         return review.builds_on(offer, offers)
@@ -49,6 +54,13 @@ class Suggestions(Panel):
         return self._sentences.recall(
             key, lambda: session.bound(offer.entry, session.table).describe()
         )
+
+    def examples(self, offer: Offer) -> dict[str, list[tuple[str | None, str | None]]]:
+        """Values before and after, by column."""
+        found = defaultdict(list)
+        for column, before, after in offer.suggestion.preview[:_EXAMPLES]:
+            found[column].append((before, after))
+        return found
 
     def edits(self) -> int:
         return len(review.cell_edits(self.session.trace))
@@ -61,9 +73,11 @@ class Suggestions(Panel):
         else:
             self._accept([*self.needs(offer, offers), offer], offers)
 
-    def accept_sure(self) -> None:
+    def accept_sure(self, fixes: bool) -> None:
         offers = self.offers() or []
-        self._accept(self.sure(offers), offers)
+        sure = self.sure(offers, fixes)
+        wanted = {each for offer in sure for each in (*self.needs(offer, offers), offer)}
+        self._accept([offer for offer in offers if offer in wanted], offers)
 
     def _accept(self, accepted: list[Offer], offers: list[Offer]) -> None:
         rules = self.session.rules.append(*(offer.suggestion.step for offer in accepted))
@@ -75,3 +89,7 @@ class Suggestions(Panel):
     def refuse(self, offer: Offer) -> None:
         step = offer.entry.as_dict(enabled=False, note=f"Refused. {offer.suggestion.evidence}")
         self.session.decide(self.session.rules.append(step), "Refused, and saved switched off.")
+
+
+def _is_fix(offer: Offer) -> bool:
+    return offer.suggestion.kind != "check" and offer.suggestion.rows > 0

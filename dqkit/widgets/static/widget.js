@@ -50,6 +50,16 @@ function barAt(chart, event) {
   return gaps.indexOf(Math.min(...gaps));
 }
 
+function fieldsOf(form, prefix = "", fields = {}) {
+  for (const [name, value] of form ? new FormData(form) : []) (fields[prefix + name] ??= []).push(value);
+  return fields;
+}
+
+function allFields(root) {
+  const forms = [...root.querySelectorAll("form[data-name]")];
+  return forms.reduce((fields, form) => fieldsOf(form, `${form.dataset.name} `, fields), {});
+}
+
 function neighbour(item, step) {
   const items = [...item.parentNode.querySelectorAll(":scope > [data-item]:not([inert])")];
   return items[items.indexOf(item) + step];
@@ -71,12 +81,14 @@ function render({ model, el }) {
   let unanswered = 0;
   let typing;
 
-  function send(token, form, extra = {}) {
-    const fields = { ...extra };
-    for (const [name, value] of form ? new FormData(form) : []) (fields[name] ??= []).push(value);
+  function send(token, fields = {}) {
     clearTimeout(typing);
-    root.setAttribute("aria-busy", ++unanswered > 0);
-    model.send({ token, fields });
+    try {
+      model.send({ token, fields });
+      root.setAttribute("aria-busy", ++unanswered > 0);
+    } catch {
+      root.classList.add("wb-orphaned");
+    }
   }
 
   function show() {
@@ -111,17 +123,17 @@ function render({ model, el }) {
 
   function editCell(cell) {
     const at = { row: [cell.parentNode.dataset.row], column: [cell.dataset.column] };
-    send(cell.closest("[data-edit]").dataset.edit, null, at);
+    send(cell.closest("[data-edit]").dataset.edit, at);
   }
 
   root.addEventListener("click", (event) => {
     const chart = event.target.closest("[data-bars]");
-    if (chart) return send(chart.dataset.bars, null, { bar: [String(barAt(chart, event))] });
+    if (chart) return send(chart.dataset.bars, { bar: [String(barAt(chart, event))] });
     const control = event.target.closest("[data-do]");
     if (!control) return;
     event.preventDefault();
     if (event.detail > 1 && !("repeats" in control.dataset)) return;
-    send(control.dataset.do, control.form);
+    send(control.dataset.do, "allForms" in control.dataset ? allFields(root) : fieldsOf(control.form));
     const item = "settles" in control.dataset && control.closest("[data-item]");
     if (item) {
       // Move on at once, so that fast typing never waits for the kernel.
@@ -142,7 +154,7 @@ function render({ model, el }) {
     if (!form?.dataset.live) return;
     clearTimeout(typing);
     const pause = event.target.matches("select, [type=checkbox]") ? 0 : TYPING_PAUSE;
-    typing = setTimeout(() => send(form.dataset.live, form), pause);
+    typing = setTimeout(() => send(form.dataset.live, fieldsOf(form)), pause);
   });
 
   root.addEventListener("keydown", (event) => {
