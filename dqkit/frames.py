@@ -67,6 +67,9 @@ def as_text(values: pl.Series) -> pl.Series:
         day = "" if dtype == pl.Time else "%Y-%m-%d "
         zone = "%:z" if getattr(dtype, "time_zone", None) else ""
         return values.dt.to_string(f"{day}%H:%M:%S%.f{zone}")
+    if dtype.is_float():
+        # pandas makes floats of whole numbers as soon as one is missing.
+        return values.cast(pl.String).str.strip_suffix(".0")
     if dtype == pl.Duration:
         return values.dt.to_string("iso")
     if dtype == pl.Binary:

@@ -22,6 +22,11 @@ def rule_parameters(namespace: Mapping[str, Any], rules: Any) -> dict[str, Any]:
     extra, known = extra_parameters(namespace), list(as_rules(rules).section("params") or ())
     choices = [*known, *_parameter_names(namespace)[0]]
     faults = [f'There is no parameter "{n}". {hint(n, choices)}' for n in extra if n not in known]
+    faults += [
+        f'"{name}" is a parameter of both the notebook and the rules. Rename that of the rules.'
+        for name in _parameter_names(namespace)[1]
+        if name in known and name not in extra
+    ]
     if not isinstance(namespace["params"], Mapping):
         faults.append('Pass each parameter of the rules on its own, as in "-r year 2018".')
     if faults:

@@ -109,6 +109,8 @@ def read_options_for(rules: Rules, table: Any, options: Mapping[str, Any]) -> di
     except DqkitError as error:
         line = rules.document.starts["read",] + 1
         raise RulesError(f"{rules.label}, line {line}: {error}") from None
+    if commas := rules.decimal_comma_columns():
+        written = {"decimal_comma": commas} | written
     given = {name: value for name, value in options.items() if value is not None}
     # The section describes the source's files, and not the rejected rows that a run wrote.
     return given if is_rejected_file(table) else written | given

@@ -13,6 +13,7 @@ from dqkit.errors import WriteError
 from dqkit.frames import unused_name
 
 SUMMARY = "summary.json"
+RUN = "run"
 _LITTER = {".DS_Store", ".ipynb_checkpoints", "Thumbs.db", "desktop.ini"}
 _CHECKED_BYTES = 4 * 2**20
 
@@ -29,7 +30,7 @@ def _fingerprint(path: Path) -> str:
     return f"{size} {zlib.crc32(path.read_bytes()):08x}" if size <= _CHECKED_BYTES else str(size)
 
 
-def _earlier_run(target: Path) -> bytes | None:
+def _earlier_run(target: Path, kind: str) -> bytes | None:
     """The summary of the run that is there. Raises if replacing the folder would lose anything."""
     if not target.exists():
         return None
@@ -43,6 +44,8 @@ def _earlier_run(target: Path) -> bytes | None:
         names.remove(SUMMARY)
     except (OSError, ValueError, KeyError, TypeError):
         text, written, newer = None, {}, False
+    if text and (found := summary.get("kind", RUN)) != kind:
+        raise WriteError(f"{target} holds a {found}, not a {kind}. Name another folder.")
     if newer:
         raise WriteError(f"{target} is from a newer dqkit. Name another folder, or upgrade.")
     for name in sorted(names):
@@ -54,16 +57,16 @@ def _earlier_run(target: Path) -> bytes | None:
     return text
 
 
-def check_replaceable(folder: Path, inputs: Iterable[Path]) -> bytes | None:
+def check_replaceable(folder: Path, inputs: Iterable[Path], kind: str = RUN) -> bytes | None:
     """Raise unless a run may take this folder. Gives the summary of the run that is there."""
     for path in inputs:
         if path.resolve().is_relative_to(folder.resolve()):
             raise WriteError(f"{folder} holds the input {path.name}. Name another folder.")
-    return _earlier_run(folder)
+    return _earlier_run(folder, kind)
 
 
 @contextmanager
-def staged(folder: Path, inputs: Iterable[Path]) -> Iterator[Path]:
+def staged(folder: Path, inputs: Iterable[Path], kind: str = RUN) -> Iterator[Path]:
     """Give a hidden folder to write into, which becomes `folder` if all goes well."""
     target = folder.resolve()
     staging = target.with_name(
@@ -71,20 +74,20 @@ def staged(folder: Path, inputs: Iterable[Path]) -> Iterator[Path]:
     )
     try:
         _tidy_after_kills(target)
-        earlier = check_replaceable(target, inputs)
+        earlier = check_replaceable(target, inputs, kind)
         staging.mkdir(parents=True)
         yield staging
-        _swap(staging, target, earlier)
+        _swap(staging, target, earlier, kind)
     except OSError as error:
         raise WriteError(f"Cannot write {folder}: {error}. Earlier output is intact.") from None
     finally:
         _remove(staging)
 
 
-def _swap(staging: Path, target: Path, earlier: bytes | None) -> None:
+def _swap(staging: Path, target: Path, earlier: bytes | None, kind: str) -> None:
     old = staging.with_suffix(".old")
     try:
-        if _earlier_run(target) != earlier:
+        if _earlier_run(target, kind) != earlier:
             raise WriteError(f"Another run wrote {target} meanwhile.")
         if target.exists():
             target.rename(old)

@@ -138,7 +138,7 @@ def test_numbers_among_text_with_decimal_commas_keep_their_value(tmp_path, as_fr
     if as_frame:
         source = pd.DataFrame(rows, columns=["Preis ", "Anteil"])
     steps = rules("rename: {Preis: price}\n- number: {column: price, decimal: ','}")
-    result = dqkit.clean(source, steps, decimal_comma=steps.decimal_comma_columns())
+    result = dqkit.clean(source, steps)
     assert cells(result, "price") == ["1.125", "1125", "2.50", "1493.13", "0"]
     assert cells(result, "Anteil") == ["0.5"] * 5
 
@@ -163,3 +163,11 @@ def test_a_regex_on_a_sensitive_column_stays_out_of_the_report(tmp_path):
     steps = dqkit.Rules.of([{"pattern": {"column": "a", "regex": "Yak|Zebu"}}], sensitive=["a"])
     dqkit.clean(table(a=["Yak", "Gnu"]), steps, out=tmp_path / "run")
     assert "Zebu" not in (tmp_path / "run/report.html").read_text("utf-8")
+
+
+def test_a_profile_finds_mixed_dates_among_many_that_it_cannot_read():
+    dates = ["25.03.2026", "26.03.2026", "27.03.2026", "2026-03-28", "1. März 2026", "2. Mrz 2026"]
+    found = dqkit.profile(table(a=dates, b=["5 %", "k.A.", "7 %"] * 2)).findings
+    assert {("a", "mixed_dates"), ("b", "placeholders"), ("b", "units")} <= set(
+        zip(found["column"], found["kind"], strict=True)
+    )

@@ -42,7 +42,7 @@ def derive(sql, source=ROW):
         ("e = 'x'", None),
         ("greatest(a, b)", "10"),
         ("round(p * 25)", "3"),
-        ("abs(-a) + floor(p) + sqrt(b)", "13.0"),
+        ("abs(-a) + floor(p) + sqrt(b)", "13"),
         ("coalesce(e, 0) + 1", "1"),
         ("nullif(a, 10)", None),
         ("CASE WHEN a < b THEN s + 1 WHEN i = 7 THEN 'seven' END", "seven"),

@@ -17,6 +17,8 @@ from dqkit.io.source import Part, Source
 
 _END = re.compile(r"""; *(--[^\n'"`]*)?\s*\Z""")
 
+_WHICH = "say which table or query to read: --table NAME, or dqkit.DatabaseSource(url, NAME)."
+
 
 class DatabaseSource(Source):
     """The rows of `table` (or `schema.table`) or of a SELECT, as they were when it was opened.
@@ -50,7 +52,7 @@ class DatabaseSource(Source):
         if query:
             return dialect.fetch(_END.sub("", query))
         if not table:
-            raise ReadError(f"say which table or query to read. {hint('', dialect.names())}")
+            raise ReadError(f"{_WHICH} {hint('', dialect.names())}")
         found = dialect.existing_table(table)
         self.primary_key = found.primary_key
         order = f"ORDER BY {dialect.listed(found.primary_key, 't.')}" if found.primary_key else ""
