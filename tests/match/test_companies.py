@@ -32,6 +32,16 @@ same | Volexplc | Volex PLC
 same | Amer Tel & Tel | American Telephone and Telegraph
 same | Kowal Bros Roofing | Kowalczyk Brothers Roofing
 same | Acme Supplies | Acme Supply
+same | The Home Depot #2801 | Home Depot Store No. 2801
+same | Smith Bros P&H | Smith Brothers Plumbing & Heating
+same | BofA | Bank of America
+same | FNB | First National Bank
+same | Guns 'n' Roses Florist | Guns and Roses Florist
+same | Twenty-First Century Glass | 21st Century Glass
+doubtful | Chen Law Office | Chan Law Office
+doubtful | Lakeside Tower E | Lakeside Tower East
+different | Home Depot Store 2801 | Home Depot No. 2802
+different | FNB | Second National Bank
 doubtful | Harbor Fund II | Harbor Fund
 doubtful | Summit Partners LP | Summit Partners LLC
 doubtful | Barclays PLC | Barclays Bank PLC
@@ -71,6 +81,17 @@ same | Gateway Park, 3556 Lake Shore Rd | 3556 Lakeshore Road
 same | 614 McKinley Pl N E | 614 McKinley Place NE Attn: Legal
 same | 1600 Merit Park Way | 1600 Merit Parkway
 same | 100 North St | 100 N Street
+same | 400 West Forty-Second Street | 400 W 42 St
+same | 9 Fiftieth Ave | 9 50th Ave
+same | 208 So. Akard St | 208 South Akard Street
+same | 100 No. 5th St | 100 N Fifth St
+same | 55 US-61 North | 55 Highway 61 N
+same | 100 State Route 9 | 100 Rt. 9
+same | 31 CR 12 | 31 County Road 12
+same | 120A Water St | 120 Water St
+same | P.O. Drawer 599 | PO Box #599
+different | 400 Forty-Second St | 400 Forty-Third St
+different | 100 Rte 9 | 100 US 19
 same |  |
 doubtful | 120 Randall St | 120 Randall Dr
 doubtful | 120 Randall St |

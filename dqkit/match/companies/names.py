@@ -42,6 +42,7 @@ _LAST = "CO|PC|PA|NA|SA|AG|NV|BV|SE|SPA|SRL|PTY|PTE|PVT|KG|KK|BHD|ULC"
 _FORMS = rf"(?: (?:{_ANYWHERE}|{_LAST}))+$| (?:CO )?(?:{_ANYWHERE})\b"
 _CORPORATIONS = {"INC", "CORP", "CO"}
 _FILLERS = ("THE", "AND", "OF", "FOR")
+_BEFORE_NUMBER = r"(?: (?:STORE|NUMBER|NO))+ (\d)"
 _TRADE_NAME = r" (?:DBA|D B A|AKA|A K A|FKA|F K A|DOING BUSINESS AS) "
 
 Parts = tuple[str, str, str, str]
@@ -59,6 +60,7 @@ def compare_names(left: pl.Series, right: pl.Series) -> pl.DataFrame:
 def name_parts(names: pl.Series) -> pl.DataFrame:
     """`words` and legal `forms` apart, the telling words as `core`, and those as one `key`."""
     text = tidy(names).str.replace_all(r"(\p{L}{2})(\d+)\b", "$1 $2")
+    text = text.str.replace_all(_BEFORE_NUMBER, " $1")
     text = text.str.replace_all(_TRADE_NAME, " | ").str.strip_prefix("THE ") + " "
     padded = {f" {long} ": f" {short} " for long, short in _LONG_FORMS.items()}
     # Twice, since neighbours share the space between them.
@@ -79,7 +81,7 @@ def name_parts(names: pl.Series) -> pl.DataFrame:
 
 def _plausible(left: pl.DataFrame, right: pl.DataFrame) -> pl.Series:
     """Every rule keeps nearly all letters of the shorter name, in order or as whole words."""
-    one, other = (side["key"].str.replace_all(r"\d", "") for side in (left, right))
+    one, other = (side["key"].str.replace_all(r"\d|OF", "") for side in (left, right))
     common = process.cpdist(one.to_list(), other.to_list(), scorer=LCSseq.similarity)
     shorter = pl.min_horizontal(one.str.len_chars(), other.str.len_chars())
     near = pl.Series(common, dtype=pl.Int64) + 1 + pl.min_horizontal(shorter // 6, 3) >= shorter
@@ -142,8 +144,12 @@ def _core_gap(one: Parts, other: Parts) -> Gap:
         return Gap(0.1, "numerals")
     if one[0].replace(" ", "") == other[0].replace(" ", "") and not any(counted):
         return Gap(0.05, "spacing")
+    # FIRST NATIONAL BANK has initials, but FUND II and FUND III would share theirs.
+    numbered = numbers(left[1:]) or numbers(right[1:])
     for short, long in ((one, other), (other, one)):
-        if short[3] in _initials(long, with_form=not short[2]) and not any(counted):
+        if " N " in short[1] and short[1].replace(" N ", " AND ") == long[1]:
+            return Gap(0.3, "abbreviation")
+        if short[3] in _initials(long, with_form=not short[2]) and not numbered:
             return initials_gap(short[3])
     if sorted(left) == sorted(right) and counted[0] == counted[1]:
         return Gap(0.8 if min(map(len, left)) > 1 else 1.3, "word order")
@@ -159,9 +165,10 @@ def _core_gap(one: Parts, other: Parts) -> Gap:
 
 
 def _initials(name: Parts, with_form: bool) -> set[str]:
-    """With and without small words and the legal form: BOA, BA and BAC."""
+    """With and without small words and the legal form: BOA, BOFA, BA and BAC."""
     core, words, forms, _ = name
     texts = [core, words, core + forms * with_form] if " " in core else []
+    texts += [text.replace(" OF ", " O F ") for text in texts if " OF " in text]
     return {"".join(word[0] for word in text.split()) for text in texts}
 
 

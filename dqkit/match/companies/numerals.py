@@ -10,7 +10,14 @@ THIRTEENTH FOURTEENTH FIFTEENTH SIXTEENTH SEVENTEENTH EIGHTEENTH NINETEENTH TWEN
 
 CARDINALS = {word: str(number) for number, word in enumerate(_CARDINALS.split(), 1)}
 ORDINALS = {word: str(number) for number, word in enumerate(_ORDINALS.split(), 1)}
+_TENS = ("TWENTY", "THIRTY", "FORTY", "FIFTY", "SIXTY", "SEVENTY", "EIGHTY", "NINETY")
+_TENS_DIGIT = {word: str(digit) for digit, word in enumerate(_TENS, 2)}
 _SPELT = CARDINALS | ORDINALS
+_SPELT |= {
+    word[:-1] + ending: digit + "0"
+    for word, digit in _TENS_DIGIT.items()
+    for ending in ("Y", "IETH")
+}
 
 
 def _roman(number: int) -> str:
@@ -25,10 +32,12 @@ _DIGITS = re.compile(r"0*(\d+)(?:ST|ND|RD|TH)?")
 
 def with_digits(words: Sequence[str]) -> list[str]:
     """The words, with each number as plain digits."""
-    result = []
+    result: list[str] = []
     for position, word in enumerate(words):
         if word in _SPELT:
             word = _SPELT[word]
+            if position and len(word) == 1 and words[position - 1] in _TENS_DIGIT:
+                word = result.pop()[0] + word  # FORTY SECOND
         # After a single letter, I and V are more initials, as in A T V.
         elif word in _ROMAN and position and (len(word) > 1 or len(words[position - 1]) > 1):
             word = _ROMAN[word]

@@ -38,7 +38,12 @@ _UNITS = "STE|SUITE|APT|APARTMENT|UNIT|FL|FLOOR|RM|ROOM|BLDG|BUILDING|DEPT|LOT|S
 _FLOOR = rf"\b(?:\d+ ?(?:ST|ND|RD|TH)|{'|'.join(ORDINALS)}) (?:FL|FLOOR)\b"
 _UNIT = rf"{_FLOOR}|\b(?:(?:{_UNITS}) )+(?:\w*\d\w*|\w{{1,2}})\b(?: \w$)?"
 _GLUED_SUFFIX = re.compile(r"(\w{3})(STREET|AVENUE|BOULEVARD|DRIVE|(?<!RAIL)ROAD)$")
-_BOX = r"\b(?:P ?O ?|POST OFFICE )?BOX (\d+)"
+_BOX = r"\b(?:P ?O ?|POST OFFICE )?(?:BOX|DRAWER) (?:UNIT |NO )?(\d+)"
+_COUNTY_ROAD = re.compile(r"\b(?:(?:COUNTY|CNTY|CTY|CO) (?:ROAD|RD|HIGHWAY|HWY)|CR) (?=\d+\b)")
+_HIGHWAY = re.compile(
+    r"(?<!COUNTY )\b(?:(?:US |STATE |ST )?(?:HIGHWAY|HWY|ROUTE|RTE|RT)|US|SR) (?=\d+\b)"
+)
+_OLD_DIRECTION = re.compile(r"^([NS])O (?=\S+ )")
 
 Parts = tuple[str, str]
 
@@ -59,6 +64,7 @@ def street_parts(streets: pl.Series) -> pl.DataFrame:
     first = line.str.extract(r"^(\w*)").replace(CARDINALS)
     line = (first + line.str.replace(r"^\w*", "")).str.replace_all(" +", " ")
     line = line.str.replace_all(r" ([NS]) ([EW])\b", " $1$2")
+    line = line.str.replace(r"^(\d+)[A-D] ", "$1 ")  # a door of one building, like a suite
     found = line.str.extract_groups(r"(?:^| )0*(\d+)(\p{L}? .*)").struct.unnest()
     number, rest = found.to_series(0), found.to_series(1)
     return pl.DataFrame(
@@ -96,6 +102,7 @@ def _judge(one: Parts, other: Parts) -> Gap:
 
 def _split(rest: str) -> tuple[list[str], str, str]:
     """The name's words, the directions and the suffix."""
+    rest = _HIGHWAY.sub("HWY ", _COUNTY_ROAD.sub("COUNTY RD ", _OLD_DIRECTION.sub(r"\1 ", rest)))
     rest = _GLUED_SUFFIX.sub(r"\1 \2", re.sub("^ST ", "SAINT ", rest))
     words = [_respelt(word) for word in rest.split()]
     direction = suffix = ""

@@ -17,6 +17,7 @@ LOOSE_ABBREVIATION = Gap(0.7, "abbreviation")
 MAX_WORDS = 24
 
 _VOWEL = re.compile("[AEIOU]")
+_COMPASS = ("NORTH", "SOUTH", "EAST", "WEST")
 _DIGIT = re.compile(r"\d")
 
 
@@ -44,6 +45,8 @@ def word_gap(one: str, other: str) -> Gap:
         return Gap(0.15, "plural")
     if len(short) > 4 and long in (short + "AL", short + "ING"):
         return Gap(0.8, "word ending")
+    if long in _COMPASS and short == long[0]:
+        return Gap(1.2, "initials")
     typo, abbreviation = _typo(short, long), _abbreviation(short, long)
     return typo if typo.cost <= max(abbreviation.cost, 0.4) else abbreviation
 
@@ -85,6 +88,8 @@ def _typo(short: str, long: str) -> Gap:
         return Gap(1.4, "a similar word") if len(short) >= 6 else UNRELATED
     if len(long) >= 6 or (len(long) == 5 and (known or swapped)):
         return Gap(0.4, "typo")
+    if not known and not swapped and _VOWEL.sub("A", short) == _VOWEL.sub("A", long):
+        return Gap(1.4, "a similar word")  # CHEN and CHAN are two families
     if known == 1 or (len(long) >= 4 and _VOWEL.search(long, 1)):
         return Gap(0.7, "typo")
     return Gap(1.4, "a similar word")
@@ -131,11 +136,19 @@ def _moves(
         if one[0][0] == other[0][0]:
             moves += [(1, count, gap) for count, gap in _stands_for(one, other)]
             moves += [(count, 1, gap) for count, gap in _stands_for(other, one)]
+    if len(one) == len(other) > 1 and (_spells(one, other) or _spells(other, one)):
+        moves.append((len(one), len(other), initials_gap("".join(word[0] for word in one))))
     if one:
         moves.append((1, 0, extra(one[0])))
     if other:
         moves.append((0, 1, extra(other[0])))
     return moves
+
+
+def _spells(letters: Sequence[str], words: Sequence[str]) -> bool:
+    """As P H does PLUMBING HEATING."""
+    pairs = zip(letters, words, strict=True)
+    return all(len(word) > 2 and word.isalpha() and word[0] == letter for letter, word in pairs)
 
 
 def _stands_for(one: Sequence[str], other: Sequence[str]) -> list[tuple[int, Gap]]:
