@@ -4,7 +4,8 @@ the IEEE, FinanceDatabase and Chicago's licences; addresses and slips are seeded
 hundred has the same registered agent's address. Then five daily batches of 500, a tenth of them
 of new facilities, go into both registries in turn, through the command and through
 `Registry.load` in a running process; the figures are means. Precision and recall are pairwise,
-over the activities that were not disqualified, before any review. There is no peer.
+over the activities that were not disqualified, before any review. There is no peer. PostgreSQL
+gets the same at a tenth of these sizes, so only SQLite has the first load at full size.
 """
 
 import statistics
@@ -83,13 +84,13 @@ def measure(folder: Path, scale: float) -> str:
     sqlite = _figures(folder, f"sqlite:///{folder}/all.db", f"sqlite:///{folder}/tenth.db", size)
     with servers.postgres() as url:
         urls = servers.fresh_database(url), servers.fresh_database(url)
-        postgres = _figures(folder, *urls, size)
+        postgres = _figures(folder, *urls, size // 10)
     goals = {
-        f"First load of {size:,}": "minutes",
+        "First load": "minutes",
         "Peak memory of the load": "8 GiB",
         "Daily batch, all / a tenth, command": "at most 2",
         "Daily batch, all / a tenth, Python": "at most 2",
         "Precision, recall": "",
     }
     rows = zip(goals, goals.values(), sqlite, postgres, strict=True)
-    return markdown(["", "Goal", "SQLite", "PostgreSQL"], rows)
+    return markdown(["", "Goal", f"SQLite, {size:,}", f"PostgreSQL, {size // 10:,}"], rows)

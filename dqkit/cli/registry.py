@@ -66,7 +66,16 @@ def _cleanse(registry: Registry, options: argparse.Namespace) -> object:
     """Have the awaiting companies cleansed, by default from ZIP reference data."""
     from dqkit.registry.services import CsvExchange
 
-    return registry.cleanse(CsvExchange(options.exchange) if options.exchange else None)
+    if not options.exchange:
+        return registry.cleanse()
+    exchange = CsvExchange(options.exchange)
+    cleansed = registry.cleanse(exchange)
+    if not cleansed.awaiting:
+        return cleansed
+    return (
+        f"{cleansed}\nSend {exchange.requests} to the provider, save the reply as "
+        f"{exchange.answers}, and run this again."
+    )
 
 
 def _export(registry: Registry, options: argparse.Namespace) -> object:

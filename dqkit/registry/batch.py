@@ -77,13 +77,18 @@ def find_columns(
     """The table's name for each wanted column."""
     if unknown := [name for name in mapped if name not in wanted]:
         raise DqkitError(f'the registry has no column "{unknown[0]}". {hint(unknown[0], wanted)}')
-    found = []
+    found, unfound = [], {}
     for column in wanted:
         try:
             found.append(find_column(mapped.get(column) or _guess(column, names), names))
         except DqkitError as error:
-            advice = f" To map it, use --column {column}=HEADER, or columns= in Python."
-            raise ReadError(f"{label}: {error}{advice * (wanted == COLUMNS)}") from None
+            unfound[column] = error
+    if unfound:
+        first, *more = unfound
+        options = " ".join(f"--column {column}=HEADER" for column in unfound)
+        which = f"it and {', '.join(more)}" if more else "it"
+        advice = f" To map {which}, use {options}, or columns= in Python."
+        raise ReadError(f"{label}: {unfound[first]}{advice * (wanted == COLUMNS)}")
     if twice := [name for name in found if found.count(name) > 1]:
         raise ReadError(f'{label}: the column "{twice[0]}" is used twice. Map each column once.')
     return found

@@ -4,6 +4,7 @@ The result depends only on which spellings and decisions there are, never on whe
 """
 
 from collections import defaultdict
+from itertools import product
 
 import polars as pl
 
@@ -90,14 +91,22 @@ def _nodes(spellings: pl.DataFrame, decisions: pl.DataFrame) -> tuple[pl.DataFra
     confirms = ~pl.col("amended").str.contains("name|street|zip")
     confirms &= pl.col("answers").is_in(spellings["id"].implode())
     spellings = spellings.with_columns(voice=pl.when(confirms).then("answers").otherwise("id"))
-    # Equal spellings are one node, unless a reviewer has decided about one of them.
-    decided = pl.concat([decisions["spelling_id"], decisions["other_id"]]).implode()
+    decided = _pinned(spellings, decisions).implode()
     keys = spellings.filter(pl.col("voice") == pl.col("id"))
     keys = keys.with_columns(pin=pl.when(pl.col("id").is_in(decided)).then("id"))
     by = ["place", "name", "street", "pin"]
     nodes = keys.group_by(by).agg(pl.col("id", "settled").min()).sort(by).with_row_index("node")
     node = keys.join(nodes, by, nulls_equal=True).select("voice", "node")
     return nodes, spellings.select("id", "voice").join(node, "voice", maintain_order="left")
+
+
+def _pinned(spellings: pl.DataFrame, decisions: pl.DataFrame) -> pl.Series:
+    """Equal spellings are one node, but for those that a reviewer has joined, or parted."""
+    text = spellings.select("id", text=pl.struct("place", "name", "street"))
+    links = decisions.join(text, left_on="spelling_id", right_on="id", how="left")
+    links = links.join(text, left_on="other_id", right_on="id", how="left")
+    links = links.filter((pl.col("same") == 1) | pl.col("text").eq_missing(pl.col("text_right")))
+    return pl.concat([links["spelling_id"], links["other_id"]])
 
 
 def _between(links: pl.DataFrame, node: pl.DataFrame) -> list[tuple[int, int, int]]:
@@ -112,10 +121,9 @@ def _join_matches(groups: _Groups, pairs: pl.DataFrame, nodes: pl.DataFrame) -> 
     matched = pl.concat([same["a"], same["b"]]).implode()
     clashes = pairs.filter("clash", pl.col("a").is_in(matched), pl.col("b").is_in(matched))
     opposed = clashes.select("a", "b").rows()
-    # Once INC and LLC are decided to be one company, it takes further spellings of both.
-    pardoned = {end for a, b in opposed if groups.find(a) == groups.find(b) for end in (a, b)}
+    pardoned = _pardoned([(a, b) for a, b in opposed if groups.find(a) == groups.find(b)], same)
     for a, b in opposed:
-        if a not in pardoned and b not in pardoned:
+        if (a, b) not in pardoned:
             groups.keep_apart(a, b, decided=False)
 
     contested = rivals(pairs, nodes)
@@ -133,6 +141,17 @@ def _join_matches(groups: _Groups, pairs: pl.DataFrame, nodes: pl.DataFrame) -> 
     settled = settled.join(contested, ["a", "b"], "anti", maintain_order="left")
     for a, b in settled.filter(allowed).select("a", "b").iter_rows():
         groups.join(a, b)
+
+
+def _pardoned(joined: list[tuple[int, int]], same: pl.DataFrame) -> set[tuple[int, int]]:
+    """Once INC and LLC are decided to be one company, it takes more spellings of both, not LP."""
+    ends = {end for pair in joined for end in pair}
+    like = {end: {end} for end in ends}
+    near = same.filter(pl.col("a").is_in(ends) | pl.col("b").is_in(ends))
+    for a, b in near.select("a", "b").iter_rows():
+        for end in ends & {a, b}:
+            like[end] |= {a, b}
+    return {(min(pair), max(pair)) for a, b in joined for pair in product(like[a], like[b])}
 
 
 def _limits(nodes: pl.DataFrame, roots: pl.Series) -> pl.Series:

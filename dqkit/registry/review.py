@@ -1,5 +1,7 @@
 """A reviewer's decisions: merging, keeping apart, and undoing a merge."""
 
+from itertools import product
+
 import polars as pl
 import sqlalchemy as sa
 
@@ -80,7 +82,18 @@ def decide(store: Store, company_id: int, other_id: int, same: bool) -> None:
         advice = "" if same else " To part them, undo the merge or separate a spelling."
         raise DqkitError(f"{company_id} and {other_id} are one company already.{advice}")
     one, other = (_members(store, each) for each in ids)
-    _record(store, one, [other], same, "review")
+    if same:
+        _record(store, one, [other], same, "review")
+        return
+    # Refusals alone change no company. Tying each side together as well could draw in a third.
+    links = [(a, b, False) for a, b in product(_distinct(store, one), _distinct(store, other))]
+    _store_decisions(store, links, "review")
+
+
+def _distinct(store: Store, ids: list[int]) -> list[int]:
+    """One of each set of spellings that are equal once standardised."""
+    found = store.rows_by(schema.spellings.c.id, pl.Series(ids)).sort("id")
+    return found.unique(["place", "name", "street"], keep="first")["id"].sort().to_list()
 
 
 def undo(store: Store, company_id: int) -> None:
@@ -88,7 +101,11 @@ def undo(store: Store, company_id: int) -> None:
     survivor = resolve(store, company_id)
     merges = store.rows_by(schema.events.c.company_id, pl.Series([company_id])).filter(kind="merge")
     if survivor == company_id:
-        raise DqkitError(f"company {company_id} is not merged into another. Name the id that went.")
+        gone = sorted(set(_homes(store, company_id)) - {company_id})
+        which = f", such as {gone[-1]}" if gone else ""
+        raise DqkitError(
+            f"company {company_id} is not merged into another. Name the id that went{which}."
+        )
     merge, members = merges.sort("id").row(-1, named=True), _members(store, survivor)
     # Other companies may have joined in the same stroke. Later spellings find their own side.
     stroke = store.rows_by(schema.events.c.company_id, _homes(store, survivor))
@@ -140,6 +157,10 @@ def _record(store: Store, one: list[int], others: list[list[int]], same: bool, c
         raise DqkitError("there is nothing to part: all of the company is on one side.")
     links = [(side[0], each, True) for side in (one, *others) for each in side[1:]]
     links += [(one[0], other[0], same) for other in others]  # last, since the latest prevails
+    _store_decisions(store, links, cause)
+
+
+def _store_decisions(store: Store, links: list[tuple[int, int, bool]], cause: str) -> None:
     rows = pl.DataFrame(links, ["spelling_id", "other_id", "same"], orient="row").cast(pl.Int64)
     store.append(schema.decisions, rows)
     named = store.rows_by(schema.spellings.c.id, pl.concat([rows["spelling_id"], rows["other_id"]]))

@@ -153,3 +153,9 @@ def test_what_a_users_rule_rejects_is_disqualified(sqlite_url, tmp_path, batch):
     dqkit.Rules.of([{"fill_down": {"columns": "zip"}}]).save(tmp_path / "r.yml")
     with pytest.raises(DqkitError, match="each row on its own"):
         registry.load(batch("a|Acme"), "air")
+
+
+def test_all_the_columns_that_need_mapping_are_named_at_once(local, batch):
+    table = batch("a|Acme").rename(columns={"name": "Applicant", "city": "Town"})
+    with pytest.raises(DqkitError, match="--column name=HEADER --column city=HEADER"):
+        local.load(table, "air")

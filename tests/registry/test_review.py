@@ -55,6 +55,38 @@ def test_an_undo_also_frees_a_company_that_the_merge_drew_in(local, batch, group
     assert local.activities()["company_id"].to_list() == [1, 2, 3]
 
 
+def test_a_merge_takes_further_spellings_of_both_and_no_third_form(local, batch, groups):
+    local.load(batch("a|Acme Inc", "b|Acme LLC", "c|Acme LP"), "air")
+    local.merge(1, 2)
+    local.load(
+        batch("d|ACME, INC.", "e|Acme L.L.C.", "f|Acme Corp", "g|Acme LLC|410 Summit"), "air"
+    )
+    assert groups(local) == "a b d e f g, c"
+    local.load(batch("h|Acme"), "air")
+    assert local.resolve(3) == 3
+
+
+def test_keeping_two_companies_apart_changes_no_company(local, batch, groups):
+    names = ["Acme Inc", "Acme LLC", "Birch", "Acme LLC|410 Summit", "Acme Co|410 N Summit Ave"]
+    lines = [f"{at}|{name}" for at, name in enumerate(names)]
+    local.load(batch(*lines[:3]), "air")
+    local.merge(1, 2)
+    local.load(batch(*lines[3:]), "air")
+    before = groups(local)
+    local.keep_apart(1, 3)
+    assert groups(local) == before
+
+
+def test_no_later_spelling_joins_companies_that_are_kept_apart(local, batch):
+    local.load(batch("a|Nrthstr Dairy", "b|Northstar Diaryy", "c|NORTHSTAR DIARYY INC"), "air")
+    local.keep_apart(1, 2)
+    local.load(batch("d|Northstar Diary", "e|Nrthstr Dairy."), "air")
+    ids = local.activities().set_index("activity_id")["company_id"]
+    assert ids[list("aebc")].to_list() == [1, 1, 2, 2]
+    assert local.merge(1, 2) == 1
+    assert len(local.companies()) == 1
+
+
 def test_a_spelling_that_bridges_two_companies_merges_them(local, batch, groups):
     local.load(batch("a|Nrthstr Dairy", "b|Northstar Diaryy"), "air")
     assert groups(local) == "a, b"
