@@ -76,6 +76,11 @@ class Column:
     def recognition(self) -> Recognition:
         return recognise(self.sample, self._dictionary)
 
+    def inherit(self, earlier: "Column") -> None:
+        """A few repaired cells leave a column what it was."""
+        if "recognition" in earlier.__dict__:
+            self.recognition = earlier.recognition
+
     @property
     def category(self) -> Category | None:
         return self._dictionary.get(self.recognition.category or "")

@@ -12,6 +12,8 @@ Pairs = list[tuple[str, str]]
 Keys = list[tuple[tuple[str, ...], list[str]]]
 """Each key with the columns that it determines."""
 
+_CELLS_STORED = 10_000
+_WIDE = 60  # columns, from which a second key for the same ones is not tried
 _MOST_COLUMNS = 24
 _ROWS_STUDIED = 5_000_000  # in all, over every key that is tried
 
@@ -33,6 +35,8 @@ def repair_dependencies(draft: Draft, links: Links, implied: Pairs) -> list[set[
             names <= block and (first == key or links.are_twins(first, key[0]))
             for first, block in blocks.items()
         ):
+            continue
+        if len(draft.names) > _WIDE and covered >= set(columns):
             continue
         rivals = [each for each in keys if {*each[0], *each[1]} == names and each[0] not in blocks]
         if study := _most_exact(draft, rivals[:3]):
@@ -92,7 +96,7 @@ def _suggest(draft: Draft, study: Study, proof: Proof, is_news: bool) -> None:
         f"{listed(study.key)}, over {plural(study.records.height, 'key')}."
     )
     repaired = bool(sure) and draft.repair(
-        study.step(sure, most_known=MOST_KNOWN * is_news),
+        study.step(sure, most_known=_room(draft, study) * is_news),
         f"{evidence} The exceptions that it repairs are scattered like errors.",
         sure=True,
     )
@@ -101,6 +105,13 @@ def _suggest(draft: Draft, study: Study, proof: Proof, is_news: bool) -> None:
     if is_news and doubtful:
         step = study.step(doubtful, most_known=0, most_used=30)
         draft.repair(step, f"{evidence} These exceptions may be right.", sure=False)
+
+
+def _room(draft: Draft, study: Study) -> int:
+    """How many majorities the rule file can take beyond those that repair something."""
+    steps = (each.step.get("dependency", {}) for each in draft.suggestions)
+    stored = sum(len(row) for step in steps for row in step.get("known", []))
+    return min(MOST_KNOWN, (_CELLS_STORED - stored) // len(study.names))
 
 
 def _fill_constants(draft: Draft, gap_rate: float) -> None:

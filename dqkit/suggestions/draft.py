@@ -108,7 +108,8 @@ class Draft:
             self.table = after
             for name, count in record.changes["column"].value_counts().iter_rows():
                 self.damage[name] += count
-                self._columns.pop(name, None)
+                if (old := self._columns.pop(name, None)) and count < 0.02 * after.height:
+                    self.column(name).inherit(old)
         return sure
 
     def remap(self, column: Column, values: dict[str, str], evidence: str, sure: bool) -> None:
