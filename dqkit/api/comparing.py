@@ -90,7 +90,11 @@ def _told(each: dict[str, Any]) -> list[str]:
         "alone.".format(**each)
     ]
     real = [group for group in each["cell_causes"] if not group["formatting"]]
-    for group in sorted(each["row_causes"] + real, key=lambda group: -group["count"])[:6]:
+    # Repeats that stand in for each other are in both results, and are told once.
+    rows = [
+        g for g in each["row_causes"] if (g["cause"], g["only_in"]) != ("other_repeat", "other")
+    ]
+    for group in sorted(rows + real, key=lambda group: -group["count"])[:6]:
         involved = "; ".join(filter(None, [group["column"], group["rule"], group["other_rule"]]))
         text = f"{group['text']} ({involved})" if involved else group["text"]
         lines.append(f"{group['count']:>9,}  {visible(text, 200)}")
@@ -132,7 +136,7 @@ def compare(
     named, options = _named(others), dict(read_others or {})
     _check_request(named, truth, options)
     if out is not None:
-        saving.check_folder(Path(out).expanduser(), [])
+        saving.check_folder(Path(out).expanduser())
     done = rules if isinstance(rules, Result) else None
     ruleset = rules.run.plan.rules if isinstance(rules, Result) else as_rules(rules)
     source = Held(open_for(ruleset, table, {**(read or {}), **read_options}))

@@ -3,7 +3,7 @@
 ROWS = {
     "kept_repeat": "dqkit removed repeats, and {tool} kept them",
     "removed_repeat": "{tool} removed repeats, and dqkit kept them",
-    "other_repeat": "Both removed repeats, but they kept different ones",
+    "other_repeat": "Of the same repeats, the two kept different rows",
     "rejected": "dqkit rejected rows that {tool} kept",
     "malformed": "dqkit rejected malformed records that {tool} kept",
     "key_differs": "The same source row has another key in {tool}",

@@ -60,7 +60,7 @@ class Yardstick:
             "rows_out": side.height,
             "valid_with_repeats": int(valid.sum()) + repeats_removed,
             "valid_without_repeats": int(distinct),
-            "repeats_left": int(valid.sum() - distinct),
+            "repeats_left": int(valid.sum()) - int(distinct),
             "cells_changed": self._cells_changed(side),
             "rows_untraced": side.source_rows.null_count(),
             **(asdict(side.usage) if side.usage else {"seconds": None, "peak_bytes": None}),

@@ -15,8 +15,8 @@ from dqkit.comparison.sides import Held, Side, rule_labels
 from dqkit.comparison.tables import height, match_names
 from dqkit.comparison.tracing import Pairing, pair_up
 from dqkit.comparison.truth import Scored, fit_truth, judge
+from dqkit.engine.summary import VERSION
 
-VERSION = 1
 KIND = "comparison"
 CELL_GROUP = ["formatting", "cause", "column", "rule", "other_rule"]
 ROW_GROUP = ["only_in", "cause", "column", "rule", "other_rule"]
@@ -92,12 +92,21 @@ def _repeats_removed(found: Differences) -> int:
     """Another tool does not say so, but the rows that it lacks show which were repeats."""
     ours, theirs = found.pairing.ours, found.pairing.theirs
     assert ours.run is not None
-    also = ~repeats_of(ours.run).is_in(theirs.source_rows.implode())
-    lacking = ours.source_rows.filter(~ours.source_rows.is_in(theirs.source_rows.implode()))
-    survivors = ours.run.rejections.drop_nulls("other_row").select("row", "other_row").collect()
-    swapped = survivors.filter(pl.col("row").is_in(theirs.source_rows.implode()))["other_row"]
-    instead = lacking.is_in(swapped.implode())
-    return int(also.sum() + instead.sum() + (found.rows["cause"] == "removed_repeat").sum())
+    causes = found.rows["cause"]
+    removed = int((causes == "removed_repeat").sum())
+    if (causes == "kept_repeat").any():
+        return removed
+    repeats = ours.run.rejections.drop_nulls("other_row").select("row", "other_row").collect()
+    if repeats.is_empty():
+        return removed
+    theirs_rows = theirs.source_rows.implode()
+    sets = (
+        repeats.unique("row")
+        .group_by("other_row")
+        .agg(repeats=pl.len(), kept=pl.col("row").is_in(theirs_rows).sum())
+    )
+    kept = pl.col("kept") + pl.col("other_row").is_in(theirs_rows)
+    return removed + int(sets.filter(kept == 1)["repeats"].sum())
 
 
 def _summarise(found: Differences, labels: dict[int, str]) -> dict[str, Any]:

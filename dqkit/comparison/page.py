@@ -160,7 +160,9 @@ def _mistakes(scored: Scored, side: Side, hidden: set[str]) -> dict[str, list[Li
         for line in found[kind]:
             at = side.source_rows.index_of(line["row"])
             secrets = set() if at is None else _secrets(side, at, hidden)
-            line |= {name: _shown(line[name], line["column"] in hidden, secrets) for name in texts}
+            # A row that was left out may be malformed, with a sensitive value in any column.
+            sensitive = line["column"] in hidden or (bool(hidden) and at is None)
+            line |= {name: _shown(line[name], sensitive, secrets) for name in texts}
     return found
 
 

@@ -102,12 +102,14 @@ def _explain_removed(pairing: Pairing, mine: _Unexplained) -> None:
     for name in pairing.shared:
         if not theirs.table[name].has_nulls() and ours.table[name].has_nulls():
             mine.explain("removed_incomplete", ours.table[name][mine.rest["at"]].is_null(), name)
-    # A repair explains a loss only if the tool lost most of the rows that needed it.
+    # A repair explains a loss only if the rows that needed it were lost far more often than others.
+    usual = 1 - pairing.pairs.height / ours.height
     changes = ours.ledger.changes.filter(wanted).collect()
     made = {step["step"]: step["changed"] for step in ours.run.summary["steps"]}
     needed = pl.col("step").replace_strict(made, return_dtype=pl.Int64)
     share = pl.len().over("step") / needed
-    telling = changes.with_columns(share=share).filter(pl.col("share") > 0.5)
+    often = (share > max(usual, 0.5)) | ((share > 3 * usual) & (pl.len().over("step") >= 3))
+    telling = changes.with_columns(share=share).filter(often)
     telling = telling.sort("share", descending=True, maintain_order=True)
     mine.explain_by("removed_repaired", telling.select(shown))
     mine.explain("removed", pl.lit(True))

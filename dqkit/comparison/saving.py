@@ -1,18 +1,17 @@
 """Writes the folder of a comparison."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
 
 from dqkit.comparison.cells import CELLS
-from dqkit.comparison.findings import KIND, VERSION, Findings
+from dqkit.comparison.findings import KIND, Findings
 from dqkit.comparison.page import render_report
 from dqkit.comparison.rows import ROWS
 from dqkit.comparison.truth import MISTAKES
 from dqkit.engine.folder import SUMMARY, check_replaceable, fingerprints, staged
-from dqkit.errors import WriteError
 from dqkit.io import replace_file, write_table
 
 REPORT = "report.html"
@@ -31,19 +30,13 @@ def _stacked(tables: Mapping[str, pl.DataFrame], schema: pl.Schema) -> pl.DataFr
     return pl.concat(lines.select(pl.lit(tool).alias("tool"), pl.all()) for tool, lines in parts)
 
 
-def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
+def check_folder(folder: Path) -> None:
     """Raise unless the folder is new, empty, or an earlier comparison as it was written."""
-    if earlier := check_replaceable(folder, inputs):
-        summary = json.loads(earlier)
-        if summary.get("kind") != KIND:
-            raise WriteError(f"{folder} holds a run, not a comparison. Name another folder.")
-        if summary["version"] > VERSION:
-            raise WriteError(f"{folder} is from a newer dqkit. Name another folder, or upgrade.")
+    check_replaceable(folder, [], KIND)
 
 
 def save(findings: Findings, folder: Path, inputs: list[Path]) -> None:
-    with staged(folder, inputs) as staging:
-        check_folder(folder, inputs)
+    with staged(folder, inputs, KIND) as staging:
         for name in ["cells", "rows", *["mistakes"] * bool(findings.scores)]:
             write_table(table_of(findings, name), staging / f"{name}.parquet")
         replace_file(staging / REPORT, render_report(findings))

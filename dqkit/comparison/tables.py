@@ -63,7 +63,7 @@ def overlap(left: pl.Series, right: pl.Series) -> float:
     few, many = sorted((left, right), key=len)
     few = sample(few)
     found = many.filter(many.is_in(few.implode(), nulls_equal=True))
-    return few.is_in(found.implode(), nulls_equal=True).sum() / max(len(few), 1)
+    return int(few.is_in(found.implode(), nulls_equal=True).sum()) / max(len(few), 1)
 
 
 def row_hashes(columns: Iterable[pl.Series]) -> pl.Series:

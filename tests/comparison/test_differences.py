@@ -119,6 +119,12 @@ def test_keeping_the_last_repeat_is_a_cause_of_its_own():
     assert [tool["valid_with_repeats"] for tool in found.summary["tools"]] == [3, 3]
 
 
+def test_a_tool_that_keeps_repeats_is_not_said_to_have_removed_any():
+    source = table(id=list("1234"), name=list("aabb"))
+    found = dqkit.compare(source, RULES, source[:3])
+    assert [tool["valid_with_repeats"] for tool in found.summary["tools"]] == [4, 3]
+
+
 def test_repeated_and_missing_keys_pair_by_content():
     source = table(k=["a", "a", None, None], x=list("1234"), y=list("5678"))
     export = source.reverse().with_columns(pl.col("y").replace("8", "9"))
