@@ -40,12 +40,14 @@ def with_faults(values: pl.DataFrame) -> pl.DataFrame:
     )
     formats = _COUNT.sum().over("column", "format") * pl.col("format").is_not_null()
     main_format = pl.col("format").get(pl.col("format_count").arg_max()).over("column")
+    # The messier a column of dates is, the fewer of its values are recognised as dates.
+    dated = _TYPE.is_in(TEMPORAL) | (share(_KIND.is_in(TEMPORAL), real) >= 0.5)
     faults = {
         "placeholders": ~real,
         "controls": _VALUE.str.contains(CONTROLS),
         "garbled": _VALUE.str.contains(_GARBLED),
         "mixed_types": real & typed_in & ~pl.col("units") & _misfit(),
-        "mixed_dates": real & typed_in & _TYPE.is_in(TEMPORAL) & _differs(main_format),
+        "mixed_dates": real & typed_in & dated & _differs(main_format),
         "variants": real & (pl.col("usual") != _VALUE),
         "rare_patterns": real & typed_in & ~pl.col("units") & _rare_pattern(),
         "ambiguous_dates": pl.col("ambiguous") & _TYPE.is_in(TEMPORAL),

@@ -17,6 +17,7 @@ _PLACEHOLDERS = [
     *("", "?", "??", "???", "--", "---", "NULL", "null", "NaN", "nan", "N/A", "n/a", "N.A."),
     *("n.a.", "#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "\\N", "<NA>", "NaT"),
     *("undefined", "0000-00-00", "0001-01-01", "9999-12-31"),
+    *("k.A.", "k. A.", "#NV", "#WERT!", "#BEZUG!", "#VALEUR!", "#N/D", "#¡VALOR!"),
 ]
 _IN_BRACKETS = r"(?i)^[\[(<](?:none|null|blank|empty|missing|n/a)[\])>]$"
 # Among words these may mean what they say; among numbers or dates they cannot.

@@ -12,7 +12,8 @@ _LITERALS = [r"(?<!\w)'(?:[^']|'')*'", '"[^"]*"', r"\b(?=9*[0-8])[0-9]+\b"]
 
 def step_wording(run: Run, step: Step) -> dict[str, str | None]:
     """A step's name, description, `where` and note. A note is free text, so it goes as a whole."""
-    texts = {"name": step.name, "description": step.describe(), "where": step.where}
+    description = re.sub(r"(?<=\w)\.\.$", ".", step.describe())
+    texts = {"name": step.name, "description": description, "where": step.where}
     if not _touches(run, step):
         return texts | {"note": step.note}
     tokens = _bare_values(step)
