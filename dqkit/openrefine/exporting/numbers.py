@@ -18,7 +18,7 @@ def _cast(recipe: Recipe, step: Any) -> None:
     conversions = {
         "integer": r"v.trim().match(/([+-]?[0-9]+)(?:\.0*)?/)[0].toNumber().toString()",
         "decimal": f'({digits}.toNumber() * 1.0).toString("%.{places}f")',
-        "float": r"(v.trim().match(/([-+.0-9eE]+)/)[0].toNumber() * 1.0).toString()",
+        "float": r'v.trim().match(/([-+.0-9eE]+)/)[0].toNumber().toString().chomp(".0")',
         "boolean": looked_up("v.trim().toLowercase()", truths, "null"),
     }
     kind = "integer" if step.scale == 0 else step.to
