@@ -7,7 +7,17 @@ import polars as pl
 
 from dqkit.comparison.alignment import PAIRS, align
 from dqkit.comparison.sides import Side
-from dqkit.comparison.tables import Table, filled, height, match_columns, places, take, without
+from dqkit.comparison.tables import (
+    Table,
+    filled,
+    height,
+    match_columns,
+    overlap,
+    places,
+    sample,
+    take,
+    without,
+)
 from dqkit.errors import DqkitError, hint
 from dqkit.frames import find_column, unused_name
 from dqkit.rules.step import listed
@@ -99,10 +109,13 @@ def _trace(
     rejected = without(height(source), ours.source_rows - 1) + 1
     remains = _as_rejected(ours, source, rejected)
     pool = {n: pl.concat([values, remains[n]]) for n, values in ours.table.items()}
+    everyone = pl.concat([ours.source_rows, rejected])
+    for name in _left_as_read(ours, theirs, source):
+        if name not in key:
+            pool[name] = source[ours.source_names[name]].gather(everyone - 1)
     keys = [pool[name] for name in key], [theirs.table[name] for name in key]
     found = align(pool, theirs.table, keys)
-    origins = pl.concat([ours.source_rows, rejected]).gather(found["left"])
-    rows = filled(theirs.height, found["right"], origins)
+    rows = filled(theirs.height, found["right"], everyone.gather(found["left"]))
 
     # What dqkit changed beyond recognition may still look as it did in the source.
     if rows.has_nulls():
@@ -111,6 +124,18 @@ def _trace(
         more = align(take(before, free), take(theirs.table, lost)) if before else PAIRS.to_frame()
         rows = rows.scatter(lost.gather(more["right"]), free.gather(more["left"]) + 1)
     return found.filter(pl.col("left") < ours.height), rows
+
+
+def _left_as_read(ours: Side, theirs: Side, source: Table) -> list[str]:
+    """The columns that dqkit rewrote and they did not. There, the source tells rows apart."""
+    found, at = [], sample(places(ours.height))
+    for name in ours.source_names.keys() & theirs.table.keys():
+        before, after = source[ours.source_names[name]], ours.table[name]
+        changed = after.gather(at).ne_missing(before.gather(ours.source_rows.gather(at) - 1))
+        if changed.sum() * 4 > len(at):
+            values = theirs.table[name]
+            found += [name] * (overlap(before, values) > overlap(after, values) + 0.25)
+    return found
 
 
 def _as_rejected(ours: Side, source: Table, rows: pl.Series) -> Table:

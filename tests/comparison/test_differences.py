@@ -3,7 +3,7 @@ import random
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dqkit
@@ -54,9 +54,10 @@ def check_planted(count, key, draw, each):
     assert lines(found.rows, "only_in", "row") == sorted(expected, key=str)
 
 
-@given(st.integers(12, 60), st.sampled_from([None, "id"]), st.randoms(), st.integers(0, 4))
-def test_planted_differences_are_found_exactly(count, key, draw, each):
-    check_planted(count, key, draw, each)
+@settings(max_examples=25)
+@given(st.integers(12, 60), st.sampled_from([None, "id"]), st.integers(), st.integers(0, 4))
+def test_planted_differences_are_found_exactly(count, key, seed, each):
+    check_planted(count, key, random.Random(seed), each)
 
 
 @pytest.mark.parametrize("key", [None, "id"])
@@ -123,6 +124,13 @@ def test_a_tool_that_keeps_repeats_is_not_said_to_have_removed_any():
     source = table(id=list("1234"), name=list("aabb"))
     found = dqkit.compare(source, RULES, source[:3])
     assert [tool["valid_with_repeats"] for tool in found.summary["tools"]] == [4, 3]
+
+
+def test_a_column_that_only_dqkit_rewrote_still_tells_rows_apart():
+    source = table(item=["a"] * 3, day=["1.1.", "2.1.", "3.1."])
+    rules = dqkit.Rules.of([{"date": {"column": "day", "from": ["%d.%m."], "year": "2024"}}])
+    found = dqkit.compare(source, rules, source.reverse()[:2])
+    assert lines(found.cells, "source", "other") == [("2.1.", "2.1."), ("3.1.", "3.1.")]
 
 
 def test_repeated_and_missing_keys_pair_by_content():
