@@ -9,12 +9,12 @@ from itertools import product
 import polars as pl
 
 from dqkit.match.companies.verdicts import DOUBTFUL_UP_TO, SAME_UP_TO
-from dqkit.registry.pairs import judged_pairs, rivals
+from dqkit.registry.pairs import THRONG, judged_pairs, rivals
 
 # Among many companies, two initials or a short typo fit one of them by chance. Among very many,
 # so do three initials. Each size comes with the highest cost that still counts as a match.
 CROWD, IN_A_CROWD = 20, 0.65
-THRONG, IN_A_THRONG = 200, 0.45
+IN_A_THRONG = 0.45
 
 
 class _Groups:

@@ -3,6 +3,7 @@
 from dataclasses import astuple, dataclass
 
 import polars as pl
+import sqlalchemy as sa
 
 from dqkit.registry import identity, schema
 from dqkit.registry.grouping import group
@@ -34,10 +35,12 @@ def spellings_at(store: Store, places: pl.Series) -> pl.DataFrame:
     table = schema.spellings
     if store.next_id(table) == 1:
         places = places.clear()
+    other = table.alias()
+    elsewhere = sa.select(other.c.place).distinct().where(other.c.place != table.c.place)
+    elsewhere = elsewhere.join_from(table, other, other.c.company_id == table.c.company_id)
     found = fresh = store.rows_by(table.c.place, places)
     while fresh.height:
-        query = table.select().with_only_columns(table.c.place).distinct()
-        reached = store.read_by(query, table.c.company_id, fresh["company_id"])
+        reached = store.read_by(elsewhere, table.c.place, fresh["place"])
         fresh = store.rows_by(table.c.place, reached.join(found, "place", "anti")["place"])
         found = pl.concat([found, fresh])
     return found
@@ -71,9 +74,14 @@ def regroup(
         company_id="survivor", home_id=pl.when("at_home").then("home_id").otherwise("survivor")
     )
 
+    spellings = pl.concat([usable, unusable], how="diagonal_relaxed")
+    if not afresh:
+        calm = _unchanged(spellings, stored).implode()
+        usable = usable.filter(~pl.col("company_id").is_in(calm))
+        companies = companies.filter(~pl.col("id").is_in(calm))
     records = identity.company_records(usable)
     store.save(schema.companies, _with_former(records, companies, ids), companies)
-    store.save(schema.spellings, pl.concat([usable, unusable], how="diagonal_relaxed"), stored)
+    store.save(schema.spellings, spellings, stored)
     store.append(schema.events, events)
     store.delete_by(schema.doubts.c.spelling_id, earlier["spelling_id"])
     store.insert(schema.doubts, doubts.sort("spelling_id", "other_id"))
@@ -83,6 +91,14 @@ def regroup(
         split=events.filter(kind="split").height,
         doubtful=doubts.join(earlier, ["spelling_id", "other_id"], "anti").height,
     )
+
+
+def _unchanged(spellings: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
+    """The companies with the same spellings and counts as before, and so the same record."""
+    columns = ["id", "company_id", "activities"]
+    both = pl.concat([side.select(columns) for side in (spellings, stored)], how="vertical_relaxed")
+    same = both.with_columns(same=both.is_duplicated()).group_by("company_id").agg(pl.all("same"))
+    return same.filter("same")["company_id"].drop_nulls()
 
 
 def _with_former(records: pl.DataFrame, stored: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:

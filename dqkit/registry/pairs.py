@@ -7,6 +7,7 @@ from dqkit.match.companies.verdicts import DOUBTFUL_UP_TO, FAR, SAME_UP_TO
 
 ALL_PAIRS_UP_TO = 60
 NEIGHBOURS = 6
+THRONG = 200
 
 
 def judged_pairs(nodes: pl.DataFrame, doubted: pl.DataFrame) -> pl.DataFrame:
@@ -17,11 +18,15 @@ def judged_pairs(nodes: pl.DataFrame, doubted: pl.DataFrame) -> pl.DataFrame:
     pairs = _candidates(nodes)
     ends = [nodes["settled"].gather(pairs[end]) for end in "ab"]
     pairs = pairs.with_columns(one=pl.min_horizontal(ends), other=pl.max_horizontal(ends))
-    pairs = pairs.with_columns(apart=(ends[0] != ends[1]).fill_null(False))
+    apart = ends[0] != ends[1]
+    pairs = pairs.with_columns(apart=apart.fill_null(False), inside=(~apart).fill_null(False))
     pairs = pairs.join(doubted.unique().with_columns(near=True), ["one", "other"], "left")
     known = pl.col("apart") & pl.col("near").is_null()
     far = pairs.filter(known).select("a", "b", cost=FAR)
-    pairs = pairs.filter(~known).select("a", "b")
+    pairs = pairs.filter(~known)
+    calm = pl.col("one").is_in(_undisturbed(nodes, pairs, doubted).implode()) & pl.col("inside")
+    kept = pairs.filter(calm).select("a", "b", cost=0.0, sum=0.0, clash=False, reason=pl.lit(""))
+    pairs = pairs.filter(~calm).select("a", "b")
     names = compare_names(nodes["name"].gather(pairs["a"]), nodes["name"].gather(pairs["b"]))
     pairs = pairs.hstack(names.drop("verdict"))
     near = pairs.filter(pl.col("cost") <= DOUBTFUL_UP_TO)
@@ -32,8 +37,32 @@ def judged_pairs(nodes: pl.DataFrame, doubted: pl.DataFrame) -> pl.DataFrame:
         clash=pl.col("clash") | street["clash"],
         reason=explained(pl.col("reason"), pl.lit(street["reason"])),
     )
-    pairs = pl.concat([near, pairs.filter(pl.col("cost") > DOUBTFUL_UP_TO), far], how="diagonal")
+    others = pairs.filter(pl.col("cost") > DOUBTFUL_UP_TO)
+    pairs = pl.concat([near, others, far, kept], how="diagonal")
     return pairs.with_columns(pl.col("clash") & (pl.col("cost") <= DOUBTFUL_UP_TO))
+
+
+def _undisturbed(nodes: pl.DataFrame, pairs: pl.DataFrame, doubted: pl.DataFrame) -> pl.Series:
+    """The settled companies in a throng that would come out as they are, so need no judging.
+
+    Nothing is near them, and no new neighbour has come between their spellings. With so many,
+    the strictest limit of cost applied before, and still does.
+    """
+    sizes = (
+        nodes.drop_nulls("settled").group_by(one="settled").agg(pl.len(), pl.col("place").first())
+    )
+    thronged = pl.len().over("place") > THRONG
+    sizes = sizes.filter(thronged)
+    if sizes.is_empty():
+        return sizes["one"]
+    met = pairs.filter("inside").group_by("one").agg(met=pl.len())
+    whole = pl.col("met").fill_null(0) * 2 == pl.col("len") * (pl.col("len") - 1)
+    outer = pairs.filter(~pl.col("inside"), ~pl.col("apart")).drop_nulls("one")
+    names = compare_names(nodes["name"].gather(outer["a"]), nodes["name"].gather(outer["b"]))
+    near = outer.filter(names["cost"] <= DOUBTFUL_UP_TO)
+    disturbed = pl.concat([near["one"], near["other"], doubted["one"], doubted["other"]]).implode()
+    calm = sizes.join(met, "one", "left").filter(whole, ~pl.col("one").is_in(disturbed))
+    return calm.filter(thronged)["one"]
 
 
 def explained(name: pl.Expr, street: pl.Expr) -> pl.Expr:
@@ -49,7 +78,8 @@ def _candidates(nodes: pl.DataFrame) -> pl.DataFrame:
     crowded = pl.len().over("place") > ALL_PAIRS_UP_TO
     few = nodes.filter(~crowded).select("place", a="node")
     pairs = few.join(few.rename({"a": "b"}), "place").filter(pl.col("a") < pl.col("b"))
-    return pl.concat([pairs.drop("place"), _neighbours(nodes.filter(crowded))])
+    many = nodes.filter(crowded)
+    return pl.concat([pairs.drop("place"), *([_neighbours(many)] if many.height else [])])
 
 
 def _neighbours(nodes: pl.DataFrame) -> pl.DataFrame:
@@ -58,26 +88,32 @@ def _neighbours(nodes: pl.DataFrame) -> pl.DataFrame:
     A typo at the start of a name hides it from the first order, but not from the second.
     """
     parts = name_parts(nodes["name"])
-    core, key, street = parts["core"], parts["key"], street_parts(nodes["street"].fill_null(""))
+    core, key, lines = parts["core"], parts["key"], nodes["street"].fill_null("")
+    distinct = lines.unique()
+    street = lines.replace(distinct, street_parts(distinct)["rest"])
     initials = core.str.replace_all(r"(\w)\S* ?", "$1").zip_with(core != key, key)
     words = core.str.split(" ").list.eval(pl.element().sort()).list.join(" ")
     outline = core.str.replace_all(r"(\w{3})\w*", "$1")
-    found = []
+    place, orders = nodes["place"].rank("dense"), []
     for first, second in [
-        (key, street["rest"]),
-        (key.str.reverse(), street["rest"]),
+        (key, street),
+        (key.str.reverse(), street),
         (initials, key),
         (words, key),
         (outline, key),
-        (street["rest"], key),
+        (street, key),
     ]:
-        ordered = nodes.with_columns(first=first, second=second)
-        ordered = ordered.sort("place", "first", "second", "node")
-        for step in range(1, NEIGHBOURS + 1):
-            both = "node", pl.col("node").shift(step)
-            beside = pl.col("place") == pl.col("place").shift(step)
-            pairs = ordered.select(beside, a=pl.min_horizontal(both), b=pl.max_horizontal(both))
-            found.append(pairs.filter("place").drop("place"))
+        ordered = pl.DataFrame(
+            {"place": place, "first": first, "second": second, "node": nodes["node"]}
+        )
+        orders.append(ordered.sort(ordered.columns)["node"])
+    # Every order has the places in the same rows.
+    node, place, found = pl.concat(orders), pl.concat([place.sort()] * len(orders)), []
+    run = place.rle_id() + pl.int_range(len(node), eager=True) // len(nodes)
+    for step in range(1, NEIGHBOURS + 1):
+        both = node, node.shift(step)
+        pairs = pl.select(a=pl.min_horizontal(both), b=pl.max_horizontal(both))
+        found.append(pairs.filter(run == run.shift(step)))
     return pl.concat(found).unique()
 
 

@@ -68,6 +68,24 @@ def test_a_crowded_address_keeps_its_companies_apart_in_any_order(local, batch, 
     assert groups(at_once) == groups(local)
 
 
+def test_a_throng_groups_alike_at_once_and_by_daily_batches(local, batch, groups):
+    chance = random.Random(0)
+    stems = ["".join(chance.choices("BDKLMNRSTAEIOU", k=7)) for _ in range(260)]
+    endings = ["Dairy", "Dairy Inc", "Diary", "Dairy LLC", "Dairy Holdings", "Dairy Corp"]
+    first = [f"{stem} {ending}" for stem in stems for ending in endings[:2]]
+    later = [f"{chance.choice(stems[:20])} {chance.choice(endings)}" for _ in range(60)]
+    table = batch(*(f"{at}|{name}" for at, name in enumerate(first + later)))
+    local.load(table[: len(first)], "air")
+    for start in range(len(first), len(table), 20):
+        local.load(table[start : start + 20], "air")
+    at_once = dqkit.Registry("sqlite://")
+    at_once.load(table, "air")
+    assert groups(local) == groups(at_once)
+    assert len(local.doubts()) == len(at_once.doubts()) > 0
+    records = [each.companies().drop(columns="company_id") for each in (local, at_once)]
+    assert sorted(records[0].to_numpy().tolist()) == sorted(records[1].to_numpy().tolist())
+
+
 def test_initials_that_come_to_fit_two_companies_are_split_off_for_review(local, batch, groups):
     local.load(batch("a|International Business Machines", "b|IBM"), "air")
     assert groups(local) == "a b"
