@@ -14,7 +14,8 @@ import polars as pl
 
 import dqkit
 from benchmarks.harness import DQKIT, SHARED, markdown, median_seconds, race_processes
-from benchmarks.repair_measures import cleaned, read, score
+from benchmarks.repair_measures import cleaned, read
+from dqkit.comparison.scoring import score
 
 _PEER = """
 import json, sys, time

@@ -4,43 +4,17 @@ import random
 import re
 import string
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
 import polars as pl
 
 import dqkit
+from dqkit.comparison.scoring import Score, score
 from dqkit.dictionary import zip_codes
-from dqkit.frames import as_text
 
 _MARKERS = ["NA", "N/A", "NULL", "null", "NaN"]
 Rows = list[list[str]]
-
-
-@dataclass
-class Score:
-    right: int = 0
-    changed: int = 0
-    wrong: int = 0
-    """The cells in which the dirty and the clean table differ."""
-
-    def __add__(self, other: "Score") -> "Score":
-        return Score(
-            self.right + other.right, self.changed + other.changed, self.wrong + other.wrong
-        )
-
-    @property
-    def precision(self) -> float:
-        return self.right / self.changed if self.changed else 1.0
-
-    @property
-    def recall(self) -> float:
-        return self.right / max(self.wrong, 1)
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.right / max(self.changed + self.wrong, 1)
 
 
 def read(path: Path) -> pl.DataFrame:
@@ -49,23 +23,6 @@ def read(path: Path) -> pl.DataFrame:
 
 def cleaned(table: pl.DataFrame | Path, rules: dqkit.Rules) -> pl.DataFrame:
     return dqkit.clean(table, rules).run.clean.collect()
-
-
-def score(
-    dirty: pl.DataFrame,
-    repaired: pl.DataFrame,
-    clean: pl.DataFrame,
-    without: list[int] | None = None,
-) -> Score:
-    """Cells are compared as exact text, by position. `without` lists rows to leave out, from 0."""
-    total = Score()
-    kept = ~pl.int_range(dirty.height, eager=True).is_in(without or [])
-    for columns in zip(dirty, repaired, clean, strict=True):
-        old, new, right = (as_text(column).fill_null("").filter(kept) for column in columns)
-        total += Score(
-            ((new != old) & (new == right)).sum(), (new != old).sum(), (old != right).sum()
-        )
-    return total
 
 
 def harmless_undone(table: pl.DataFrame) -> pl.DataFrame:
@@ -81,7 +38,8 @@ def harm(clean: pl.DataFrame, repaired: pl.DataFrame) -> int:
 def with_examples(dirty: pl.DataFrame, clean: pl.DataFrame, seed: int) -> Score:
     rows = random.Random(seed).sample(range(dirty.height), 20)
     examples = clean[rows].with_columns(_row=pl.Series(rows) + 1)
-    return score(dirty, cleaned(dirty, dqkit.suggest(dirty, examples)), clean, without=rows)
+    tables = dirty, cleaned(dirty, dqkit.suggest(dirty, examples)), clean
+    return score(*(table.filter(~pl.int_range(pl.len()).is_in(rows)) for table in tables))
 
 
 def all_repairs_enabled(rules: dqkit.Rules) -> dqkit.Rules:

@@ -16,7 +16,8 @@ import polars as pl
 import dqkit
 from benchmarks import repair_measures as measures
 from benchmarks.harness import SHARED, markdown, median_seconds
-from benchmarks.repair_measures import Score, cleaned, harmless_undone, inject, read, score
+from benchmarks.repair_measures import cleaned, harmless_undone, inject, read
+from dqkit.comparison.scoring import Score, score
 
 _GOALS = {"hospital": 0.98, "beers": 0.99, "facilities": 0.95, "flights": 0.94}
 _ERRORS = [

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 ANY = "any"  # the language of a spelling that belongs to none in particular
+_MOST_REMEMBERED = 50_000
 
 ENTRY_SCHEMA = pl.Schema(
     {
@@ -117,6 +118,20 @@ class Category:
 
     def nearest(self, key: str) -> str | None:
         """The one listed key that a folded text seems to be a misspelling of."""
+        found = self._nearest_found
+        if key in found:
+            return found[key]
+        nearest = self._nearest(key)
+        if len(found) < _MOST_REMEMBERED:
+            found[key] = nearest
+        return nearest
+
+    @cached_property
+    def _nearest_found(self) -> dict[str, str | None]:
+        """A search of the cities takes milliseconds, and wide tables ask the same many times."""
+        return {}
+
+    def _nearest(self, key: str) -> str | None:
         import jellyfish
         from rapidfuzz import process
         from rapidfuzz.distance import OSA, JaroWinkler

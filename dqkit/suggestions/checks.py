@@ -185,7 +185,7 @@ def _offer_reshaping(draft: Draft, columns: list[Column], has_key: bool) -> None
         if repeats := draft.table.height - rows.hash_rows().n_unique():
             draft.offer(
                 {"unique": {"keep": "first"}},
-                f"{plural(repeats, 'row')} repeat an earlier one in every column.",
+                f"The table has {plural(repeats, 'repeated row')}.",
                 repeats,
             )
     if 0 < len(empty := [column.name for column in columns if not column.present]) < len(columns):

@@ -33,6 +33,9 @@ class Suggestion:
     preview: list[tuple[str, str | None, str | None]]
     """A few changes, as column, before and after. For a check, after is the value flagged."""
 
+    learnt: bool = False
+    """Whether it puts right a cell of the examples."""
+
     def written(self) -> dict[str, Any]:
         """The step as a suggested rule file has it: switched off unless it is sure."""
         return self.step if self.sure else {**self.step, "enabled": False}
@@ -102,7 +105,13 @@ class Draft:
         )
         rows = record.changes["row"].n_unique()
         self._add(
-            step, f"{evidence} Changes {plural(rows, 'row')} here.", rows, sure, "repair", preview
+            step,
+            f"{evidence} Changes {plural(rows, 'row')} here.",
+            rows,
+            sure,
+            "repair",
+            preview,
+            learnt=mended > 0,
         )
         if sure:
             self.table = after
@@ -172,10 +181,11 @@ class Draft:
         sure: bool,
         kind: Kind,
         preview: pl.DataFrame,
+        learnt: bool = False,
     ) -> None:
         shown: Any = preview.head(_PREVIEW).rows()
         self.suggestions.append(
-            Suggestion({**step, "note": evidence}, evidence, rows, sure, kind, shown)
+            Suggestion({**step, "note": evidence}, evidence, rows, sure, kind, shown, learnt)
         )
 
 

@@ -40,10 +40,19 @@ class Proof:
                 if found.is_empty():
                     continue
                 is_sure = tests[mode](study, name, found, tally, bool(twins))
-                if is_sure or total(found) >= 2 * tally.varied:
+                if is_sure or self._is_worth_a_look(study, name, mode, found, tally):
                     (sure if is_sure else doubtful).setdefault(mode, []).append(name)
         self._vouched |= set(study.names if twins else sure.get("overrule", []))
         return sure, doubtful
+
+    def _is_worth_a_look(
+        self, study: Study, name: str, mode: str, found: pl.DataFrame, tally: Tally
+    ) -> bool:
+        if mode == "fill":
+            return tally.is_exact and self._gaps_are_random(study, name, total(found))
+        return total(found) >= (
+            2 if mode == "respell" else 5
+        ) * tally.varied and not self._go_together(study, name, found, 4)
 
     def _learn(self, study: Study, twins: list[str]) -> None:
         exact = [name for name, tally in study.tallies.items() if tally.is_exact]

@@ -96,14 +96,8 @@ def _learn_from_edits(trace: Trace) -> list[Suggestion]:
         before = typed_like(now.clone().scatter(places, edits["old"]), table[name])
         examples = pl.DataFrame({"_row": edits["row"], name: now.gather(places)})
         found = find_suggestions(table.with_columns(before.alias(name)), examples)
-        learnt += [
-            each for each in found if each.sure and each.rows > len(edits) and _is_learnt(each)
-        ]
+        learnt += [each for each in found if each.sure and each.rows > len(edits) and each.learnt]
     return learnt
-
-
-def _is_learnt(suggestion: Suggestion) -> bool:
-    return "example" in suggestion.evidence or "Learnt" in suggestion.evidence
 
 
 def accept_learnt(rules: Rules, offer: Offer, stepper: Stepper) -> Rules:

@@ -140,7 +140,9 @@ def offer_votes(draft: Draft, links: Links) -> None:
     """Without examples, voting among sources is only offered: a majority may copy one mistake."""
     if draft.examples is not None:
         return
-    for key in draft.names[:30]:
+    for key in [
+        name for name in draft.names[:30] if links.distinct[name] <= draft.table.height / 5
+    ]:
         disputed = [
             link.column
             for link in links.of(key)

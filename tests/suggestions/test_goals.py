@@ -7,8 +7,9 @@ import pytest
 
 import dqkit
 from benchmarks import repair_measures as measures
-from benchmarks.repair_measures import Score, cleaned, harmless_undone, inject, read, score
+from benchmarks.repair_measures import cleaned, harmless_undone, inject, read
 from dqkit.cli import main
+from dqkit.comparison.scoring import Score, score
 
 CLEAN = [
     "airports",

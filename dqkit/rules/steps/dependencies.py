@@ -61,7 +61,8 @@ class Dependency(CountedStep):
                 raise DqkitError(f"row {place} of known needs a value for each of {listed(names)}.")
 
     def describe(self) -> str:
-        return f"Make rows with the same {listed(self.key)} agree on {listed(self.columns)}."
+        verb = "Make" if any(self._repaired().values()) else "Check that"
+        return f"{verb} rows with the same {listed(self.key)} agree on {listed(self.columns)}."
 
     def counted(self, batch: pl.DataFrame) -> list[pl.DataFrame]:
         return [numbered(batch, [*self.key, *self.columns])]
