@@ -127,10 +127,10 @@ def test_a_tool_that_keeps_repeats_is_not_said_to_have_removed_any():
 
 
 def test_a_column_that_only_dqkit_rewrote_still_tells_rows_apart():
-    source = table(item=["a"] * 3, day=["1.1.", "2.1.", "3.1."])
-    rules = dqkit.Rules.of([{"date": {"column": "day", "from": ["%d.%m."], "year": "2024"}}])
+    source = table(item=["a"] * 3, day=["01.01", "02.01", "03.01"])
+    rules = dqkit.Rules.of([{"date": {"column": "day", "from": ["%d.%m"], "year": "2024"}}])
     found = dqkit.compare(source, rules, source.reverse()[:2])
-    assert lines(found.cells, "source", "other") == [("2.1.", "2.1."), ("3.1.", "3.1.")]
+    assert lines(found.cells, "source", "other") == [("02.01", "02.01"), ("03.01", "03.01")]
 
 
 def test_repeated_and_missing_keys_pair_by_content():
