@@ -57,8 +57,8 @@ def regroup(
     companies = store.rows_by(schema.companies.c.id, known)
     unusable = spellings.filter(pl.col("place").is_null()).with_columns(company_id=None)
     usable = spellings.drop_nulls("place")
-    earlier = store.rows_by(schema.doubts.c.spelling_id, stored["id"])
-    decisions = store.rows_by(schema.decisions.c.spelling_id, stored["id"])
+    earlier = _links(store, schema.doubts, stored)
+    decisions = _links(store, schema.decisions, stored)
     settled = pl.when(pl.col("id") < store.next_id(schema.spellings), not afresh).then("company_id")
     groups, doubts = group(usable.with_columns(settled=settled), decisions, earlier)
     usable = usable.with_columns(group=groups)
@@ -91,6 +91,14 @@ def regroup(
         split=events.filter(kind="split").height,
         doubtful=doubts.join(earlier, ["spelling_id", "other_id"], "anti").height,
     )
+
+
+def _links(store: Store, links: sa.Table, stored: pl.DataFrame) -> pl.DataFrame:
+    """The doubts or decisions about whole places of spellings, asked for with few keys."""
+    table = schema.spellings
+    query = links.select().join(table, table.c.id == links.c.spelling_id)
+    unplaced = store.rows_by(links.c.spelling_id, stored.filter(pl.col("place").is_null())["id"])
+    return pl.concat([store.read_by(query, table.c.place, stored["place"]), unplaced])
 
 
 def _unchanged(spellings: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
