@@ -1,6 +1,7 @@
 """What the benchmarks share: timing, peak memory, and Markdown tables."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -34,10 +35,23 @@ def run_process(command: Sequence[str | os.PathLike[str]]) -> Usage:
 
 
 def race_processes(
-    commands: Mapping[str, Sequence[str | os.PathLike[str]]], rounds: int = 3
+    commands: Mapping[str, Sequence[str | os.PathLike[str]]],
+    rounds: int = 3,
+    outputs: Mapping[str, Path] | None = None,
 ) -> dict[str, Usage]:
-    """Median time and highest peak of each command. They take turns, so that noise hits all."""
-    runs = [{name: run_process(each) for name, each in commands.items()} for _ in range(rounds)]
+    """Median time and highest peak of each command. They take turns, so that noise hits all.
+
+    A command's entry in `outputs` is removed before it runs, so that none pays for replacing it.
+    """
+
+    def run(name: str) -> Usage:
+        if outputs and outputs[name].is_dir():
+            shutil.rmtree(outputs[name])
+        elif outputs:
+            outputs[name].unlink(missing_ok=True)
+        return run_process(commands[name])
+
+    runs = [{name: run(name) for name in commands} for _ in range(rounds)]
     return {
         name: Usage(
             statistics.median(run[name].seconds for run in runs), max(run[name].gib for run in runs)

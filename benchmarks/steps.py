@@ -4,6 +4,7 @@ over dqkit's, so above 1 dqkit is faster; medians of three. dqkit's time is the 
 `dqkit.clean`: checking the rules, the change log, the rejected rows and the summary. The pandas
 side keeps no record. The clean tables are checked to be equal. "Long" has 100,000 texts of 600
 characters. The other tables have a million rows; in "typical", values repeat about 20 times.
+"Files" is the same job from CSV to CSV on 200,000 typical rows, with dqkit's whole run folder.
 """
 
 import statistics
@@ -52,6 +53,15 @@ def race(
     return ours, theirs
 
 
+def _through_files(source: Path, steps: list[Any], by_hand: Callable[..., Any]) -> float:
+    def theirs() -> None:
+        frame = pd.read_csv(source, dtype=str, keep_default_na=False, na_values=[""])
+        by_hand(frame).to_csv(source.with_name("pandas.csv"), index=False)
+
+    ours = partial(dqkit.clean, source, dqkit.Rules.of(steps), out=source.with_name("run"))
+    return median_seconds(theirs, 1) / median_seconds(partial(ours, report=False, **PASSED))
+
+
 def _many_steps(frame: pd.DataFrame) -> pd.DataFrame:
     for number in range(200):
         frame = frame.assign(text=frame.text.str.replace(f" {number}x", "", regex=False))
@@ -87,19 +97,24 @@ def measure(folder: Path, scale: float) -> str:
             if flavour in ("typical", "distinct") or name in _TEXT_STEPS:
                 times[name][flavour] = race(table, frame, *case)
     ratios = {n: {f: theirs / ours for f, (ours, theirs) in t.items()} for n, t in times.items()}
+    step_table(int(200_000 * scale)).write_csv(folder / "in.csv")
+    files = {name: _through_files(folder / "in.csv", *case) for name, case in CASES.items()}
     lines = [
         (
             f"`{name}`",
             *(f"{seconds * 1000:,.0f}" for seconds in times[name]["typical"]),
             *(f"{found[flavour]:.1f}" if flavour in found else "" for flavour in ROWS),
+            f"{files[name]:.1f}",
         )
         for name, found in ratios.items()
     ]
     median = statistics.median(found["typical"] for found in ratios.values())
     slower = [f"`{name}`" for name, found in ratios.items() if min(found.values()) < 1]
     return (
-        f"{markdown(['Step', 'dqkit, ms', f'pandas {pd.__version__}, ms', *ROWS], lines)}\n\n"
-        f"On the typical table the median step is {median:.1f}x as fast as pandas (goal: 3x). "
-        f"Slower than pandas on some table (goal: none): {', '.join(slower) or 'none'}.\n\n"
+        f"{markdown(['Step', 'dqkit, ms', f'pandas {pd.__version__}, ms', *ROWS, 'files'], lines)}\n\n"
+        f"In memory, on the typical table, the median step is {median:.1f}x as fast as pandas (goal: 3x). "
+        f"Slower than pandas on some table (goal: none): {', '.join(slower) or 'none'}. "
+        f"From file to file the median is {statistics.median(files.values()):.1f}x, and the "
+        f"least {min(files.values()):.1f}x.\n\n"
         f"{markdown(['', 'dqkit, ms', 'pandas, ms', 'Ratio'], _shapes(scale))}"
     )

@@ -1,6 +1,7 @@
 """`rules/videos.yml` on a million rows (370 MB of CSV), file to file, as whole processes that take
-turns; medians of five. dqkit also writes its change log, lineage and rejected rows, which the
-scripts in `benchmarks/scripts/` do not. The three clean files are checked to hold the same cells.
+turns, each with its earlier output removed; medians of five. dqkit also writes its change log,
+lineage and rejected rows, which the scripts in `benchmarks/scripts/` do not. The three clean files
+are checked to hold the same cells.
 """
 
 import sys
@@ -19,23 +20,15 @@ def measure(folder: Path, scale: float) -> str:
     papermill = [sys.executable, "-m", "papermill", "--log-level", "ERROR", "--no-progress-bar"]
     papermill += ["notebooks/cleanse.ipynb", folder / "out.ipynb", "-r", "source", source]
     names = {name: f"{name} {version(name)} script" for name in ("pandas", "polars")}
-    used = race_processes(
-        {
-            "`dqkit run --no-report`": [*run, folder / "plain", "--no-report"],
-            "`dqkit run`, with the report": [*run, folder / "report"],
-            "papermill, with the report": [*papermill, "-r", "out", folder / "notebook"],
-            **{
-                label: [
-                    sys.executable,
-                    scripts / f"videos_{name}.py",
-                    source,
-                    folder / f"{name}.csv",
-                ]
-                for name, label in names.items()
-            },
-        },
-        rounds=5,
-    )
+    commands = {
+        "`dqkit run --no-report`": [*run[:-1], "--no-report", "--out", folder / "plain"],
+        "`dqkit run`, with the report": [*run, folder / "report"],
+        "papermill, with the report": [*papermill, "-r", "out", folder / "notebook"],
+    }
+    for name, label in names.items():
+        script = scripts / f"videos_{name}.py"
+        commands[label] = [sys.executable, script, source, folder / f"{name}.csv"]
+    used = race_processes(commands, 5, {name: each[-1] for name, each in commands.items()})
     ours = pl.read_csv(folder / "plain/clean.csv", infer_schema=False)
     for name in names:
         assert ours.equals(pl.read_csv(folder / f"{name}.csv", infer_schema=False)), name

@@ -4,9 +4,8 @@ version: 1
 title: Patients
 read:
   header: false
-  names: [id, first_name, surname, civility, sex, blood_group, birth_date, phone, city, country,
-    continent]
-sensitive: [first_name, surname, sex, blood_group, birth_date, phone]
+  names: [id, first_name, civility, sex, blood_group, birth_date, phone, city, country, continent]
+sensitive: [first_name, sex, blood_group, birth_date, phone]
 steps:
   - trim: {collapse: false}
     name: No padding
@@ -24,10 +23,9 @@ steps:
 
   - pattern:
       column: phone
-      mask: 99 99 99 99 99
+      mask: '9999999999'
       repairs:
         - {regex: '[-./() ]', with: ''}
-        - {regex: '^(..)(..)(..)(..)(..)$', with: $1 $2 $3 $4 $5}
       on_fail: flag
     name: One phone layout
 
@@ -35,7 +33,6 @@ steps:
       column: city
       values: {Pari: Paris, Beijing: Pékin, Geneva: Genève, London: Londres}
     name: Cities in French
-    note: The surname London is left alone.
 
   - category: {column: civility, is: civility, language: fr, on_fail: flag}
     name: Civility in French
@@ -86,7 +83,7 @@ steps:
         - [États-Unis, Amérique du Nord]
     name: Continent follows country
 
-  - require: {columns: [id, surname, sex, birth_date, country], on_fail: flag}
+  - require: {columns: [id, first_name, sex, birth_date, country], on_fail: flag}
     name: Nothing essential is missing
 
   - unique: {column: id, on_fail: flag}

@@ -18,7 +18,7 @@ from dqkit.rules.settings import VERSION
 
 MAX_BYTES = 64 * 2**20
 COMMON_FIELDS = ("name", "note", "where", "enabled", "examples")
-_MAIN_FIELDS = {"check": "condition", "drop_rows": "where"}
+MAIN_FIELDS = {"check": "condition", "drop_rows": "where"}
 StepDict = Mapping[str, Any]
 
 
@@ -203,7 +203,7 @@ def _entry(written: Any) -> Entry:
     beside = {key: value for key, value in written.items() if key != keyword}
     bare_names = keyword == "rename" and own and not isinstance(_inner_columns(own), dict)
     if bare_names or not isinstance(own, dict):
-        own = {_MAIN_FIELDS.get(keyword, "columns"): own}
+        own = {MAIN_FIELDS.get(keyword, "columns"): own}
     return Entry(keyword, {**own, **beside})
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from dqkit.rules.catalog import families
-from dqkit.rules.file import COMMON_FIELDS
+from dqkit.rules.file import COMMON_FIELDS, MAIN_FIELDS
 from dqkit.rules.settings import Settings
 from dqkit.rules.step import CountedStep, KeyedStep, Model, RowStep, Step, WholeStep
 
@@ -83,6 +83,10 @@ def json_schema() -> dict[str, Any]:
             own["properties"].setdefault("column", own["properties"]["columns"])
             own["required"] = [name for name in own.get("required", []) if name != "columns"]
             shorthands += [{"type": "string"}, {"type": "array"}]
+        if step.keyword in MAIN_FIELDS:
+            shorthands.append({"type": "string"})
+        elif step.keyword == "rename":
+            shorthands.append({"type": "object"})
         keywords[step.keyword] = {"anyOf": [{"$ref": f"#/$defs/{step.__name__}"}, *shorthands]}
     schema = definitions.pop("Settings")
     entry = {"type": "object", "properties": keywords | common, "additionalProperties": False}

@@ -40,6 +40,7 @@ STEPS = [
     {"map": {"column": "t", "values": {"ANN": "Anne", "n/a": ""}, "ignore_case": True}},
     {"words": {"column": "t", "values": {"ann": "Anne", "o": "of", "3rd": "third"}}},
     {"lookup": {"table": "other", "column": "t", "take": ["full"]}},
+    {"lookup": {"table": "other", "column": "t", "take": "full", "into": "n", "on_fail": "flag"}},
     {"missing": {"tokens": ["n/a", "X"], "ignore_case": True}},
     {"fill": {"columns": ["t", "n"], "value": "0"}},
     {"fill": {"column": ODD, "from": "t"}},

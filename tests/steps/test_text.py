@@ -30,6 +30,7 @@ from tests.helpers import cells, edited, run, table
         ("append", {"text": "!"}, "a", "a!"),
         ("append", {"text": "!"}, None, None),
         ("pad", {"width": 5}, "731", "00731"),
+        ("pad", {"width": 5}, "-5", "-0005"),
         ("pad", {"width": 5}, 1067.0, "01067"),
         ("pad", {"width": 2, "side": "right", "with": "."}, "long", "long"),
         ("map", {"values": {"NO": "Norway", "007": "7"}}, "NO", "Norway"),

@@ -51,6 +51,7 @@ def test_the_most_frequent_value_fills_unless_it_ties():
         ("(12)", {}, "-12"),
         ("−$.5", {}, "-0.5"),
         ("5 kg", {}, None),
+        ("5¢", {}, None),
         ("1 2", {}, None),
         ("5-6", {}, None),
         ("$", {}, None),

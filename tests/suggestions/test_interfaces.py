@@ -33,7 +33,6 @@ def test_the_worked_rules(root):
         ("Mme", "F"),
         ("Mlle", "F"),
     }
-    assert "London" in set(clean["surname"])
     assert clean.notna().all().all()
     assert "1947-10" in set(result.flags["value"])
 
@@ -44,6 +43,13 @@ def test_the_worked_rules_do_what_is_suggested(root):
         cleaned(source, dqkit.suggest(source)).rows()
         == cleaned(source, root / "rules/patients.yml").rows()
     )
+
+
+def test_london_becomes_londres_among_french_cities_but_not_among_surnames():
+    cities = ["Paris", "Londres", "Lyon", "Genève", "Bruxelles"] * 12
+    surnames = ["Dubois", "Moreau", "Morel", "Martin", "Bernard", "Petit", "Roux"] * 9
+    table = pl.DataFrame({"a": [*cities, "London"], "b": [*surnames[:60], "London"]})
+    assert cleaned(table, dqkit.suggest(table)).row(-1) == ("Londres", "London")
 
 
 def test_the_command_overwrites_only_when_asked(tmp_path, capsys):

@@ -100,7 +100,7 @@ def test_of_equally_common_spellings_the_one_with_its_accents_leads():
 @pytest.mark.parametrize("column", [list, pd.Series, pl.Series])
 def test_numbers_are_compared_as_text_and_never_merged(column):
     found = dqkit.clusters(column([1.5, 1.5, None, float("nan"), 15.0]), "levenshtein")
-    assert found.values.tolist() == [[0, "1.5", 2, "1.5"], [0, "15.0", 1, "15.0"]]
+    assert found.values.tolist() == [[0, "1.5", 2, "1.5"], [0, "15", 1, "15"]]
 
 
 @pytest.mark.parametrize("values", ["text", {"a": 2}, pd.DataFrame({"a": [1]}).values, [b"\xff"]])

@@ -58,7 +58,9 @@ def read_fast(
     return Block(used, lines)
 
 
-def _row(block: memoryview, ends: Positions, at: int, stream: TextStream, dialect: Dialect) -> list[str]:
+def _row(
+    block: memoryview, ends: Positions, at: int, stream: TextStream, dialect: Dialect
+) -> list[str]:
     line = bytes(block[ends[at - 1] + 1 if at else 0 : ends[at] + 1])
     return next(read_records([stream.decode(line)], dialect))[0]
 

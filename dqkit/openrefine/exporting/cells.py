@@ -64,6 +64,8 @@ def _replace(step: Any) -> str:
 
 def _pad(step: Any) -> str:
     padding = f"{text(step.with_ * step.width)}.slice(v.length())"
+    if (step.side, step.with_) == ("left", "0"):
+        return f'if(v.contains(/^-[0-9]/), "-" + {padding} + v.slice(1), {padding} + v)'
     return f"{padding} + v" if step.side == "left" else f"v + {padding}"
 
 

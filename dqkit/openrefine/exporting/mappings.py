@@ -51,7 +51,8 @@ def _lookup(recipe: Recipe, step: Any) -> None:
     known = ["␟".join(parts) for _, *parts in step._keys.rows()]
     names = step.into or step.take
     for name, taken in zip(names, step._taken, strict=True):
-        recipe.set(name, "null")
+        if name not in recipe.names:
+            recipe.set(name, "null")
         _mass_edit(recipe, name, cell(key), zip(known, present_text(taken), strict=True))
     _mass_edit(recipe, key, "value", ((each, None) for each in known))
     recipe.fail(None, recipe.facet("isNonBlank(value)", key), step.on_fail)

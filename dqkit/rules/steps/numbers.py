@@ -68,7 +68,8 @@ class Number(RowStep):
 
     def _read(self, values: pl.Series) -> pl.Series:
         units = "|".join(pl.escape_regex(unit) for unit in sorted(self.units, key=len)[::-1])
-        symbol = rf"(?i:{units}|\p{{Sc}})" if units else r"\p{Sc}"
+        # Cents are not the same amount without their sign.
+        symbol = f"(?i:{units}|" + r"[\p{Sc}--[¢￠]])" if units else r"[\p{Sc}--[¢￠]]"
         digits = r"[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?(?:[eE][+-]?[0-9]+)?"
         number = values.str.extract(digits, 0)
         # What stands round the digits has few spellings, so each is worked out once.

@@ -222,7 +222,7 @@ class Append(Prepend):
 
 
 class Pad(TextStep):
-    """Pads short values to `width` characters. Longer ones are never cut."""
+    """Pads short values to `width` characters. Zeros go after a minus sign, and nothing is cut."""
 
     keyword = "pad"
     costly = False
@@ -239,4 +239,8 @@ class Pad(TextStep):
 
     def edit(self, values: pl.Series) -> pl.Series:
         pad = values.str.pad_start if self.side == "left" else values.str.pad_end
-        return pad(self.width, self.with_)
+        padded = pad(self.width, self.with_)
+        if (self.side, self.with_) != ("left", "0"):
+            return padded
+        negative = values.str.contains("^-[0-9]")
+        return edit_where(padded, negative, lambda some: some.str.replace("^(0*)-", "-$1"))
