@@ -109,11 +109,13 @@ def measure(folder: Path, scale: float) -> str:
         for name, found in ratios.items()
     ]
     median = statistics.median(found["typical"] for found in ratios.values())
+    header = ["Step", "dqkit, ms", f"pandas {pd.__version__}, ms", *ROWS, "files"]
     slower = [f"`{name}`" for name, found in ratios.items() if min(found.values()) < 1]
     return (
-        f"{markdown(['Step', 'dqkit, ms', f'pandas {pd.__version__}, ms', *ROWS, 'files'], lines)}\n\n"
-        f"In memory, on the typical table, the median step is {median:.1f}x as fast as pandas (goal: 3x). "
-        f"Slower than pandas on some table (goal: none): {', '.join(slower) or 'none'}. "
+        f"{markdown(header, lines)}\n\n"
+        f"In memory, the median step is {median:.1f}x as fast as pandas on the typical table "
+        "(goal: 3x). Slower than pandas on some table (goal: none): "
+        f"{', '.join(slower) or 'none'}. "
         f"From file to file the median is {statistics.median(files.values()):.1f}x, and the "
         f"least {min(files.values()):.1f}x.\n\n"
         f"{markdown(['', 'dqkit, ms', 'pandas, ms', 'Ratio'], _shapes(scale))}"

@@ -127,7 +127,8 @@ def _carry_out(step: Step, batch: pl.DataFrame, outcome: Outcome) -> tuple[pl.Da
             values[test.column] = choose(test.failed, cells.clear(len(cells)), cells)
     if removed is not None and outcome.take is not None:
         removed = removed.gather(outcome.take)
-    record.changes, record.changed_columns = changed_cells(rows, values, removed)
+    edited = {name: new for name, new in values.items() if name not in outcome.same_text}
+    record.changes, record.changed_columns = changed_cells(rows, edited, removed)
     if values:
         rows = rows.with_columns(new.alias(name) for name, new in values.items())
     if outcome.layout is not None:

@@ -37,6 +37,8 @@ class Outcome:
     values: dict[str, pl.Series] = field(default_factory=dict)
     """New or replaced columns, aligned with the batch or, if given, with `take`."""
     tests: list[Test] = field(default_factory=list)
+    same_text: set[str] = field(default_factory=set)
+    """Those of `values` that only changed their type, so that comparing them can be skipped."""
     layout: dict[str, str] | None = None
     """The columns that remain, in order, each with its new name."""
     take: pl.Series | None = None

@@ -110,6 +110,14 @@ def _with_decimal(numbers: pl.Series, mark: str) -> pl.Series:
     return edit_where(plain, plain.str.starts_with("."), lambda bare: "0" + bare)
 
 
+def _plain_integers(texts: pl.Series) -> pl.Series | None:
+    """The numbers, if each is spelt as it will be written: no sign, zero or space in front."""
+    if texts.dtype != pl.String or ((texts < "1") & (texts != "0")).any():
+        return None
+    numbers = texts.cast(pl.Int64, strict=False)
+    return numbers if numbers.null_count() == texts.null_count() else None
+
+
 class Cast(RowStep):
     """Gives columns a type. A value that would have to be rounded fails.
 
@@ -149,8 +157,10 @@ class Cast(RowStep):
                 outcome.values[name] = as_text(batch[name])
                 continue
             old = present_text(batch[name])
-            new = self._cast(old)
-            if new.null_count() > old.null_count():
+            new = _plain_integers(batch[name]) if self.to == "integer" else None
+            if new is not None:
+                outcome.same_text.add(name)
+            elif (new := self._cast(old)).null_count() > old.null_count():
                 new = new.fill_null(self._cast(old.str.strip_chars()))
             failed = new.is_null().set(old.is_null(), None)
             outcome.values[name] = converted(old, new, failed, self.on_fail)
