@@ -11,7 +11,7 @@ from dqkit.engine.folder import SUMMARY, fingerprints, staged
 from dqkit.engine.run import Run
 from dqkit.engine.running import run_in_memory, run_streaming, users_columns
 from dqkit.errors import ReadError, WriteError, hint
-from dqkit.io import Source, open_writer, replace_file
+from dqkit.io import Source, open_writer
 from dqkit.rules.planning import Plan
 
 FORMATS = ("csv", "parquet", "xlsx")
@@ -83,7 +83,7 @@ def _write(table: pl.LazyFrame, path: Path) -> None:
 
 
 def _write_account(run: Run, folder: Path, report: bool) -> None:
-    """Write everything but the clean rows. The summary goes last, and vouches for the rest."""
+    """Write everything but the clean rows."""
     tables = {
         "rejected.csv": run.rejected,
         "changes.parquet": run.changes,
@@ -92,23 +92,20 @@ def _write_account(run: Run, folder: Path, report: bool) -> None:
     }
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(_write, tables.values(), (folder / name for name in tables)))
-    for name, text in account_files(run, report).items():
-        replace_file(folder / name, text)
-    replace_file(folder / SUMMARY, summary_text(run, folder))
+    write_texts(run, folder, report)
 
 
-def account_files(run: Run, report: bool) -> dict[str, str]:
-    """The rules with the parameters that they ran with, and the report."""
+def write_texts(run: Run, folder: Path, report: bool) -> None:
+    """The rules as they ran, the report, and last the summary, which vouches for the rest."""
     rules, params = run.plan.rules, run.plan.params
     if params != (rules.section("params") or {}):
         rules = rules.with_section("params", params)
-    if not report:
-        return {"rules.yml": rules.text}
-    from dqkit.report.run import render_run
+    (folder / "rules.yml").write_bytes(rules.text.encode())
+    if report:
+        from dqkit.report.run import render_run
 
-    return {"rules.yml": rules.text, REPORT: render_run(run)}
-
-
-def summary_text(run: Run, folder: Path) -> str:
-    summary = run.summary | {"files": fingerprints(folder)}
-    return json.dumps(summary, indent=2, ensure_ascii=False) + "\n"
+        (folder / REPORT).write_bytes(render_run(run).encode())
+    summary = json.dumps(
+        run.summary | {"files": fingerprints(folder)}, indent=2, ensure_ascii=False
+    )
+    (folder / SUMMARY).write_bytes(f"{summary}\n".encode(errors="backslashreplace"))

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from dqkit.api.saving import account_files, clean_name, summary_text
-from dqkit.engine.folder import SUMMARY, check_replaceable, staged
+from dqkit.api.saving import clean_name, write_texts
+from dqkit.engine.folder import check_replaceable, staged
 from dqkit.engine.preparing import plan_run
 from dqkit.engine.spark.hadoop import locate
 from dqkit.engine.spark.opening import open_on_spark
@@ -58,9 +58,7 @@ def save_parts(run: SparkRun, folder: str | os.PathLike[str], format: str, repor
     with on_driver(), staged(locate(run.spark, folder), run.inputs) as staging:
         for name in names:
             write_parts(run, name.partition(".")[0], staging / name)
-        for name, text in account_files(run, report).items():
-            (staging / name).write_bytes(text.encode())
-        (staging / SUMMARY).write_bytes(summary_text(run, staging).encode())
+        write_texts(run, staging, report)
 
 
 def _parts_name(format: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import os
-import platform
+import socket
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -123,7 +123,7 @@ def _remove(path: Path) -> None:
 
 def _machine() -> str:
     """Whether a process is alive can only be told on its own machine."""
-    return f"{zlib.crc32(platform.node().encode()):08x}"
+    return f"{zlib.crc32(socket.gethostname().encode()):08x}"
 
 
 def _tidy_after_kills(target: Path) -> None:

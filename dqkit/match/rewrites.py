@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Literal
+from typing import Literal, get_args
 
 import polars as pl
 
@@ -49,7 +49,8 @@ def propose(
     if any(max(map(len, example)) > MAX_LENGTH for example in examples):
         raise DqkitError(f"an example is limited to {MAX_LENGTH} characters. Pick a shorter one.")
     left = [(old, new) for old, new in dict(examples).items() if old != new]
-    every, chosen = list(left), []
+    every = list(left)
+    chosen: list[Rewrite] = []
     while left:
         scored = [
             (len(solved), _rows(rewrite, values, counts), -place, rewrite, solved)
@@ -78,7 +79,7 @@ def _candidates(old: str, new: str, several: bool) -> Iterator[Rewrite]:
     """Strict ones first. Only a second example can justify dropping words that were not shown."""
     cases: list[Case | None] = [None]
     if len(old.upper()) == len(old) == len(old.lower()) and new.upper() != new.lower():
-        cases += ["upper"] * (new == new.upper()) + ["lower"] * (new == new.lower())  # type: ignore[list-item]
+        cases += [case for case in get_args(Case) if new == getattr(new, case)()]
     spelt = {case: _spell(getattr(old, case)() if case else old, new) for case in cases}
     fewest = min(_typed(parts) for parts in spelt.values())
     for case, parts in spelt.items():
