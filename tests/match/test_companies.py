@@ -1,3 +1,5 @@
+import random
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -154,3 +156,35 @@ def test_few_companies_that_share_an_address_are_taken_for_one(shared):
     same = compare_names(pairs["name"], pairs["name_right"])["verdict"] == "same"
     assert len(same) > 5000
     assert same.mean() < 0.001
+
+
+def test_any_mix_of_number_words_initials_and_forms_gets_a_verdict():
+    words = [
+        "TWENTY",
+        "FORTY",
+        "ONE",
+        "SECOND",
+        "II",
+        "V",
+        "A",
+        "B",
+        "&",
+        "THE",
+        "INC",
+        "CORP",
+        "ST",
+        "N",
+        "1ST",
+        "12",
+        "PO",
+        "BOX",
+        "ACME",
+        "NO",
+    ]
+    rng = random.Random(1)
+    starts = [" ".join(rng.choices(words, k=rng.randint(0, 3))) for _ in range(3000)]
+    left, right = (pl.Series([f"{s} {rng.choice(words)}" for s in starts]) for _ in range(2))
+    for compare in (compare_names, compare_streets):
+        assert set(compare(left, right)["verdict"]) == {"same", "doubtful", "different"}
+    verdicts = compare_names(pl.Series(["TWENTY ONE"]), pl.Series(["TWENTY TWO INC"]))["verdict"]
+    assert verdicts[0] == "different"

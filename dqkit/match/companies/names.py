@@ -115,7 +115,7 @@ def _unspaced(name: Parts) -> str:
 def _repair_form(name: Parts, forms: str) -> Parts | None:
     """The name with its last word read as one of `forms`, if that is mistyped or cut short."""
     core, _, word = name[0].rpartition(" ")
-    if not core or len(word) < 2 or word in WHOLE_WORDS or with_digits([core, word])[1].isdigit():
+    if not core or len(word) < 2 or word in WHOLE_WORDS or with_digits([core, word])[-1].isdigit():
         return None
     for form in sorted(set(forms.split()) - set(name[2].split())):
         spelt = [long for long, short in _LONG_FORMS.items() if short == form]
