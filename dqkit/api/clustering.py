@@ -8,6 +8,7 @@ import polars as pl
 
 from dqkit.errors import DqkitError
 from dqkit.frames import as_text
+from dqkit.io.conversion import from_pandas
 from dqkit.match.values import edit_pairs, find_clusters
 
 if TYPE_CHECKING:
@@ -70,9 +71,7 @@ def _texts(values: Iterable[Any]) -> pl.Series:
     if several or isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise DqkitError('values must be one column, such as table["name"], or a list.')
     column = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
-    try:
-        return pl.Series(column.dropna().astype("str"), dtype=pl.String)
-    except UnicodeError as error:
-        raise DqkitError(
-            f"values holds bytes that are not text ({error}). Decode them first."
-        ) from None
+    typed = from_pandas(column.dropna())
+    if typed.dtype == pl.Binary:
+        raise DqkitError("values holds bytes, not text. Decode them first.")
+    return as_text(typed)
