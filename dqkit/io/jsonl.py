@@ -68,7 +68,9 @@ class JsonLinesTable(FileTable):
                 text, rest = stream.decode(data[:end]), data[end:]
                 lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
                 self.done = stream.done
-                if records := _quick(lines) or self._careful(lines, above):
+                # Only the careful parser tells a number from a text.
+                quick = None if self.options.decimal_comma else _quick(lines)
+                if records := quick or self._careful(lines, above):
                     yield records
                 above += len(lines) - 1
                 check_record(len(rest), f"{self.path}, line {above + 1}")
@@ -80,7 +82,7 @@ class JsonLinesTable(FileTable):
             if not line.strip():
                 continue
             try:
-                records.append(_record(line))
+                records.append(_record(line, self.options))
             except (ValueError, RecursionError) as error:
                 cause = getattr(error, "msg", error)
                 raise ReadError(
@@ -123,10 +125,13 @@ def _quick(lines: list[str]) -> list[Record] | None:
     return records if keys == sum(map(len, records)) and not kinds & {list, dict} else None
 
 
-def _record(line: str) -> Record:
+def _record(line: str, options: ReadOptions) -> Record:
     record = _CAREFUL.decode(line)
     if not isinstance(record, dict):
         raise ValueError("it is not an object")
+    for key, value in record.items() if options.decimal_comma else ():
+        if isinstance(value, _Number) and options.wants_comma(key):
+            record[key] = value.replace(".", ",")
     return {key: value if value is None else _text(value) for key, value in record.items()}
 
 

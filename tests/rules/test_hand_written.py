@@ -143,6 +143,12 @@ def test_numbers_among_text_with_decimal_commas_keep_their_value(tmp_path, as_fr
     assert cells(result, "Anteil") == ["0.5"] * 5
 
 
+def test_json_numbers_keep_their_value_under_a_decimal_comma(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"a": 1.125, "b": 0.5}\n{"a": "1.125", "b": 0.5}\n')
+    result = dqkit.clean(tmp_path / "a.jsonl", rules("number: {column: a, decimal: ','}"))
+    assert (cells(result, "a"), cells(result, "b")) == (["1.125", "1125"], ["0.5", "0.5"])
+
+
 def test_a_formula_without_a_result_is_not_an_empty_cell(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         book.add_worksheet("plain").write_column(0, 0, ["a", 1])
