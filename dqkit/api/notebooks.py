@@ -20,11 +20,11 @@ def rule_parameters(namespace: Mapping[str, Any], rules: Any) -> dict[str, Any]:
     from dqkit.api.running import as_rules
 
     extra, known = extra_parameters(namespace), list(as_rules(rules).section("params") or ())
-    choices = [*known, *_parameter_names(namespace)[0]]
-    faults = [f'There is no parameter "{n}". {hint(n, choices)}' for n in extra if n not in known]
+    declared, passed = _parameter_names(namespace)
+    faults = _unknown(passed, [*known, *declared])
     faults += [
         f'"{name}" is a parameter of both the notebook and the rules. Rename that of the rules.'
-        for name in _parameter_names(namespace)[1]
+        for name in passed
         if name in known and name not in extra
     ]
     if not isinstance(namespace["params"], Mapping):
@@ -41,11 +41,13 @@ def file_stem(source: object) -> str:
 
 def refuse_extra_parameters(namespace: Mapping[str, Any]) -> None:
     """For a notebook that takes only the parameters which it declares."""
-    declared = _parameter_names(namespace)[0]
-    if faults := [
-        f'There is no parameter "{n}". {hint(n, declared)}' for n in extra_parameters(namespace)
-    ]:
+    declared, passed = _parameter_names(namespace)
+    if faults := _unknown(passed, declared):
         raise DqkitError("\n".join(faults))
+
+
+def _unknown(passed: list[str], known: list[str]) -> list[str]:
+    return [f'There is no parameter "{n}". {hint(n, known)}' for n in passed if n not in known]
 
 
 def _parameter_names(namespace: Mapping[str, Any]) -> tuple[list[str], list[str]]:

@@ -1,13 +1,12 @@
 """Writes the files of a run folder."""
 
-import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
 
-from dqkit.engine.folder import SUMMARY, fingerprints, staged
+from dqkit.engine.folder import staged, write_summary
 from dqkit.engine.run import Run
 from dqkit.engine.running import run_in_memory, run_streaming, users_columns
 from dqkit.errors import ReadError, WriteError, hint
@@ -16,6 +15,7 @@ from dqkit.rules.planning import Plan
 
 FORMATS = ("csv", "parquet", "xlsx")
 REPORT = "report.html"
+ACCOUNT_TABLES = ("rejected.csv", "changes.parquet", "flags.parquet", "lineage.parquet")
 
 
 def stream_to_folder(
@@ -84,14 +84,9 @@ def _write(table: pl.LazyFrame, path: Path) -> None:
 
 def _write_account(run: Run, folder: Path, report: bool) -> None:
     """Write everything but the clean rows."""
-    tables = {
-        "rejected.csv": run.rejected,
-        "changes.parquet": run.changes,
-        "flags.parquet": run.flags,
-        "lineage.parquet": run.lineage,
-    }
+    tables = [getattr(run, name.partition(".")[0]) for name in ACCOUNT_TABLES]
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(_write, tables.values(), (folder / name for name in tables)))
+        list(pool.map(_write, tables, (folder / name for name in ACCOUNT_TABLES)))
     write_texts(run, folder, report)
 
 
@@ -105,7 +100,4 @@ def write_texts(run: Run, folder: Path, report: bool) -> None:
         from dqkit.report.run import render_run
 
         (folder / REPORT).write_bytes(render_run(run).encode())
-    summary = json.dumps(
-        run.summary | {"files": fingerprints(folder)}, indent=2, ensure_ascii=False
-    )
-    (folder / SUMMARY).write_bytes(f"{summary}\n".encode(errors="backslashreplace"))
+    write_summary(folder, run.summary)

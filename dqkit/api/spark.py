@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from dqkit.api.saving import clean_name, write_texts
+from dqkit.api.saving import ACCOUNT_TABLES, clean_name, write_texts
 from dqkit.engine.folder import check_replaceable, staged
 from dqkit.engine.preparing import plan_run
 from dqkit.engine.spark.hadoop import locate
@@ -19,8 +19,6 @@ from dqkit.rules.scope import Scope
 
 if TYPE_CHECKING:
     from dqkit.profiling.model import TableProfile
-
-_TABLES = ("rejected.csv", "changes.parquet", "flags.parquet", "lineage.parquet")
 
 
 def open_with_spark(
@@ -54,7 +52,7 @@ def profile_on_spark(source: Any) -> "TableProfile":
 
 def save_parts(run: SparkRun, folder: str | os.PathLike[str], format: str, report: bool) -> None:
     """Write a run folder in which each table is a folder of parts."""
-    names = [_parts_name(format), *_TABLES]
+    names = [_parts_name(format), *ACCOUNT_TABLES]
     with on_driver(), staged(locate(run.spark, folder), run.inputs) as staging:
         for name in names:
             write_parts(run, name.partition(".")[0], staging / name)

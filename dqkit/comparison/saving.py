@@ -1,6 +1,5 @@
 """Writes the folder of a comparison."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from dqkit.comparison.findings import KIND, Findings
 from dqkit.comparison.page import render_report
 from dqkit.comparison.rows import ROWS
 from dqkit.comparison.truth import MISTAKES
-from dqkit.engine.folder import SUMMARY, check_replaceable, fingerprints, staged
+from dqkit.engine.folder import check_replaceable, staged, write_summary
 from dqkit.io import replace_file, write_table
 
 REPORT = "report.html"
@@ -40,5 +39,4 @@ def save(findings: Findings, folder: Path, inputs: list[Path]) -> None:
         for name in ["cells", "rows", *["mistakes"] * bool(findings.scores)]:
             write_table(table_of(findings, name), staging / f"{name}.parquet")
         replace_file(staging / REPORT, render_report(findings))
-        summary = findings.summary | {"files": fingerprints(staging)}
-        replace_file(staging / SUMMARY, json.dumps(summary, indent=2, ensure_ascii=False) + "\n")
+        write_summary(staging, findings.summary)

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from dqkit.engine.summary import VERSION
 from dqkit.errors import WriteError
@@ -18,8 +19,13 @@ _LITTER = {".DS_Store", ".ipynb_checkpoints", "Thumbs.db", "desktop.ini"}
 _CHECKED_BYTES = 4 * 2**20
 
 
+def write_summary(folder: Path, summary: dict[str, Any]) -> None:
+    """Goes last: its fingerprints tell a later run that it may replace the other files."""
+    text = json.dumps(summary | {"files": fingerprints(folder)}, indent=2, ensure_ascii=False)
+    (folder / SUMMARY).write_bytes(f"{text}\n".encode(errors="backslashreplace"))
+
+
 def fingerprints(folder: Path) -> dict[str, str]:
-    """For the summary: what tells a later run that it may replace these files."""
     return {path.name: _fingerprint(path) for path in sorted(folder.iterdir())}
 
 

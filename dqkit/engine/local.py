@@ -13,7 +13,7 @@ from dqkit.engine.applying import Record, count_for
 from dqkit.engine.intake import admit, as_read, only_rejected
 from dqkit.engine.keyed import apply_spilled
 from dqkit.engine.ledger import READING, Ledger, rule_names
-from dqkit.engine.preparing import Ready, apply_steps, blamed_on, streaming_function
+from dqkit.engine.preparing import Ready, apply_steps, blamed_on, stretches
 from dqkit.engine.shelf import Shelf
 from dqkit.frames import compacted
 from dqkit.io.source import Source
@@ -47,16 +47,13 @@ class LocalEngine:
         return map(as_read, self.source.batches()) if self._reread else self.records
 
     def clean_batches(self) -> Iterator[pl.DataFrame]:
-        ready = [(planned, streaming_function(planned)) for planned in self.plan.steps]
-        stops = [place for place, (_, function) in enumerate(ready) if function is None]
+        first, stops = stretches(self.plan)
         if stops and not self._keep_all:
             # Any record may yet be rejected. Large files are cheaper to read again than to spill.
             self._reread = sum(path.stat().st_size for path in self.source.paths) > _REREAD_BYTES
             self._keep_all = not self._reread
-        ends = [*stops, len(ready)]
-        stream = self._read(ready[: ends[0]])
-        for stop, end in zip(stops, ends[1:], strict=True):
-            planned, following = ready[stop][0], ready[stop + 1 : end]
+        stream = self._read(first)
+        for planned, following in stops:
             table = Shelf(planned.input)
             if isinstance(planned.step, CountedStep):
                 following.insert(0, (planned, _learn(planned, planned.step, stream, table)))

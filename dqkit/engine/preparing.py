@@ -44,7 +44,19 @@ def apply_steps(
     return batch, records
 
 
-def streaming_function(planned: Planned) -> Apply | None:
+def stretches(plan: Plan) -> tuple[list[Ready], list[tuple[Planned, list[Ready]]]]:
+    """The steps that stream first, and each step that cannot with those that stream after it."""
+    first: list[Ready] = []
+    stops: list[tuple[Planned, list[Ready]]] = []
+    for planned in plan.steps:
+        if (function := _streaming_function(planned)) is None:
+            stops.append((planned, []))
+        else:
+            (stops[-1][1] if stops else first).append((planned, function))
+    return first, stops
+
+
+def _streaming_function(planned: Planned) -> Apply | None:
     """The step's function if it needs to see nothing but the batch."""
     step = planned.step
     if isinstance(step, CountedStep) and not step.counted(guarded(planned.input)):

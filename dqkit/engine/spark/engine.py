@@ -14,7 +14,7 @@ from dqkit.engine.bookkeeping import PIECE
 from dqkit.engine.intake import admit, as_read, only_rejected
 from dqkit.engine.keyed import dealt
 from dqkit.engine.ledger import READING, TABLES, numbered, rule_names
-from dqkit.engine.preparing import Ready, apply_steps, blamed_on, streaming_function
+from dqkit.engine.preparing import Ready, apply_steps, blamed_on, stretches
 from dqkit.engine.spark.blocks import Block, Kept, Stream, grouped
 from dqkit.engine.spark.sources import SparkSource
 from dqkit.errors import RulesError
@@ -74,18 +74,15 @@ def refuse_what_cannot_spread(plan: Plan, source: SparkSource) -> None:
 
 
 def run_passes(plan: Plan, source: SparkSource) -> Passes:
-    ready = [(planned, streaming_function(planned)) for planned in plan.steps]
-    stops = [place for place, (_, function) in enumerate(ready) if function is None]
-    names, ends = rule_names(plan), [*stops, len(ready)]
-    following = [*(ready[stop][0] for stop in stops), None]
+    names, (opening, stops) = rule_names(plan), stretches(plan)
+    following = [*(planned for planned, _ in stops), None]
 
-    first = _Pass(ready[: ends[0]], following[0], names, source.spark)
+    first = _Pass(opening, following[0], names, source.spark)
     kept = Kept(source.stream.then(first.read))
     firsts = kept.index.filter(kind="figures")["key"].unique().sort()
     ranges = Ranges(firsts, min(_shares(kept), max(len(firsts), 1)))
     ledger = [Kept(kept.without("rows", "counts"))]
-    for stop, end, after in zip(stops, ends[1:], following[1:], strict=True):
-        planned, steps = ready[stop][0], ready[stop + 1 : end]
+    for (planned, steps), after in zip(stops, following[1:], strict=True):
         if isinstance(planned.step, CountedStep):
             stream, steps = kept.of("rows"), [(planned, _learn(planned, kept)), *steps]
         else:
